@@ -1,0 +1,49 @@
+"""The aggregate stage: stored rows and scored sentences in, changed rows out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from nearkb.kb.evidence import best_evidence
+from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, Rows, RowSource
+from nearkb.kb.totals import Totals
+from nearkb.schemas.events import Evidence
+from nearkb.schemas.messages import ScoredPair, ScoredSentence
+
+
+@dataclass(frozen=True)
+class Update:
+    """The new values of all that changed."""
+
+    pairs: dict[str, Totals]
+    objects: dict[str, int]
+    evidence: dict[str, list[Evidence]]
+    previous_pairs: dict[str, Totals]
+    """Lacks the pairs that are new."""
+
+    def rows(self) -> Rows:
+        return PAIRS.rows(self.pairs) | OBJECTS.rows(self.objects) | EVIDENCE.rows(self.evidence)
+
+
+def aggregate(stored: RowSource, sentences: Iterable[ScoredSentence], keep_evidence: bool) -> Update:
+    mentioned: list[str] = []
+    found: defaultdict[str, list[tuple[ScoredSentence, ScoredPair]]] = defaultdict(list)
+    for sentence in sentences:
+        mentioned += sentence.objects
+        for pair in sentence.pairs:
+            found[pair.key].append((sentence, pair))
+
+    counts = Counter(mentioned)
+    counts.update(OBJECTS.read(stored, list(counts)))
+    previous = PAIRS.read(stored, list(found))
+    unseen = Totals()
+    pairs = {key: previous.get(key, unseen).plus([pair.confidence for _, pair in new]) for key, new in found.items()}
+
+    evidence = {}
+    if keep_evidence:
+        stored_evidence = EVIDENCE.read(stored, list(previous))
+        for key, new in found.items():
+            kept = stored_evidence.get(key, [])
+            if (best := best_evidence(kept, new)) != kept:
+                evidence[key] = best
+    return Update(pairs, dict(counts), evidence, previous)

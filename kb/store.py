@@ -1,0 +1,71 @@
+"""A KB in a local RocksDB folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self, cast
+
+from rocksdict import AccessType, BlockBasedOptions, DBCompressionType, Options, Rdict, WriteBatch
+
+from nearkb.kb.manifest import read_manifest
+from nearkb.kb.rows import PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
+from nearkb.schemas.errors import NearKBError
+
+
+def write_rows(database: Rdict, rows: Rows) -> None:
+    """Write all the rows or, in a crash, none."""
+    batch = WriteBatch(raw_mode=True)
+    for key, value in rows.items():
+        batch.put(key, value)
+    database.write(batch)
+
+
+class Store:
+    def __init__(self, folder: Path, writable: bool = False) -> None:
+        """One process may write a folder. Any number may read it meanwhile, as it was when they opened it."""
+        database = folder / "rocksdb"
+        if not database.exists():
+            if not writable:
+                raise NearKBError(f"{folder} holds no KB. Make one with: nearkb mine PATH --kb {folder}")
+            database.mkdir(parents=True)
+        access = AccessType.read_write() if writable else AccessType.read_only()
+        try:
+            self._database = Rdict(str(database), _options(), access_type=access)
+        except Exception as error:  # rocksdict raises no narrower type
+            cause = "another `nearkb mine` is writing to it" if "lock" in str(error).lower() else error
+            raise NearKBError(f"Cannot open the KB in {folder}: {cause}.") from error
+        self._writable = writable
+        read_manifest(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._writable:
+            self._database.close()
+
+    def get(self, keys: list[bytes], /) -> list[bytes | None]:
+        return cast(list[bytes | None], self._database.get(keys))
+
+    def scan(self, kind: RowKind[Value], start: str = "") -> Iterator[tuple[str, Value]]:
+        """The rows whose names begin with `start`, in order."""
+        prefix = kind.key(start)
+        for key, value in cast(Iterator[tuple[bytes, bytes]], self._database.items(from_key=prefix)):
+            if not key.startswith(prefix):
+                break
+            yield key[len(kind.prefix) :].decode(), kind.decoder.decode(value)
+
+    def write(self, rows: Rows) -> None:
+        pairs = (key[1:].decode().partition("|") for key in rows if key.startswith(PAIRS.prefix))
+        write_rows(self._database, rows | REVERSED_PAIRS.rows({f"{b}|{a}": True for a, _, b in pairs}))
+
+
+def _options() -> Options:
+    options = Options(raw_mode=True)
+    options.create_if_missing(True)
+    options.set_compression_type(DBCompressionType.lz4())
+    options.set_keep_log_file_num(2)
+    # Most look-ups during mining are for rows that do not exist yet.
+    table = BlockBasedOptions()
+    table.set_bloom_filter(10, block_based=False)
+    options.set_block_based_table_factory(table)
+    return options

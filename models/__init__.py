@@ -1,0 +1,1 @@
+"""From text to concepts, candidate pairs and confidences. Knows nothing of Kafka."""

@@ -1,0 +1,85 @@
+"""The extract stage: documents in, concepts and candidate sentences out."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nearkb.models import shipped
+from nearkb.models.concepts import extract_concepts
+from nearkb.models.matcher import ObjectMatcher
+from nearkb.models.text.analyzer import Analyzer
+from nearkb.models.text.layout import passages
+from nearkb.models.text.sentences import split_sentences
+from nearkb.models.vocabulary import Vocabulary
+from nearkb.schemas.documents import Document
+from nearkb.schemas.events import SentenceConcepts
+from nearkb.schemas.limits import MAX_SENTENCE_CHARS, MAX_SENTENCE_OBJECTS, MAX_SENTENCE_TOKENS
+from nearkb.schemas.messages import Candidate
+
+SKIP_REASONS = LONG_SENTENCE, TOO_MANY_OBJECTS = "long_sentence", "too_many_objects"
+
+
+@dataclass
+class Extraction:
+    candidates: list[Candidate] = field(default_factory=list)
+    concepts: dict[int, list[SentenceConcepts]] = field(default_factory=dict)
+    """By the document's offset."""
+    sentences: int = 0
+    tokens: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Sentences past a limit, by reason."""
+
+
+class Extractor:
+    def __init__(self, vocabulary: Vocabulary, models: Path = shipped.FOLDER) -> None:
+        self.analyze = Analyzer(models)
+        self.find_objects = ObjectMatcher(vocabulary, self.analyze.lemmatizer)
+
+    def __call__(self, documents: Mapping[int, Document], with_concepts: bool = True) -> Extraction:
+        """`documents` are keyed by offset, which becomes part of each sentence's position."""
+        result = Extraction()
+        positions, texts = [], []
+        for offset, document in documents.items():
+            for number, text in enumerate(_sentences(document.text)):
+                if len(text) > MAX_SENTENCE_CHARS:
+                    result.skipped[LONG_SENTENCE] += 1
+                else:
+                    positions.append((offset, number))
+                    texts.append(text)
+        result.sentences = len(texts)
+
+        for position, sentence in zip(positions, self.analyze(texts), strict=True):
+            result.tokens += len(sentence.words)
+            mentions = self.find_objects(sentence)
+            objects = list(dict.fromkeys([mention.object for mention in mentions]))
+            if with_concepts:
+                found = SentenceConcepts(sentence.text, extract_concepts(sentence), objects)
+                result.concepts.setdefault(position[0], []).append(found)
+            if len(sentence.words) > MAX_SENTENCE_TOKENS:
+                result.skipped[LONG_SENTENCE] += 1
+            elif len(objects) > MAX_SENTENCE_OBJECTS:
+                result.skipped[TOO_MANY_OBJECTS] += 1
+            elif len(objects) == 1:
+                result.candidates.append(Candidate(position, mentions[:1]))
+            elif objects:
+                document_id = documents[position[0]].id
+                result.candidates.append(
+                    Candidate(position, mentions, document_id, sentence.text, sentence.words, sentence.tags)
+                )
+        return result
+
+
+def plain(text: str) -> str:
+    """One spelling for each accented letter, and none of the characters that do not show."""
+    if text.isascii():
+        return text
+    for invisible in "\u00ad\u200b\u2060\ufeff":
+        text = text.replace(invisible, "")
+    return unicodedata.normalize("NFC", text)
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for passage in passages(plain(text).splitlines()):
+        yield from split_sentences(passage.text)

@@ -1,0 +1,102 @@
+"""The classifier's network: a sentence is encoded once, and each pair then attends to that encoding."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from nearkb.models.text.tags import LETTERS
+
+PADDING, UNKNOWN = 0, 1
+_HEADS = 4
+_MAX_DISTANCE = 16
+
+
+class Inputs(NamedTuple):
+    words: Tensor
+    """Sentences by tokens, padded."""
+    tags: Tensor
+    pairs: Tensor
+    """One row a pair: its sentence, then its earlier and its later head noun."""
+
+
+class Network(nn.Module):
+    def __init__(self, words: int, width: int, layers: int) -> None:
+        super().__init__()
+        self.words = nn.Embedding(words, width)
+        self.tags = nn.Embedding(len(LETTERS), width)
+        self.layers = nn.ModuleList(_EncoderLayer(width) for _ in range(layers))
+        self.norm = nn.LayerNorm(width)
+        self.head = _PairHead(width)
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        """One logit a pair."""
+        is_word = inputs.words != PADDING
+        states = self.words(inputs.words) + self.tags(inputs.tags)
+        rotations = _rotations(states)
+        for layer in self.layers:
+            states = layer(states, is_word, rotations)
+        logits: Tensor = self.head(self.norm(states), is_word, inputs.pairs)
+        return logits
+
+
+def _rotations(states: Tensor) -> Tensor:
+    """Rotary position encoding, as one complex factor for each two dimensions of a head."""
+    _, length, width = states.shape
+    rates = torch.logspace(0, -2.5, width // _HEADS // 2, device=states.device)
+    angles = torch.outer(torch.arange(length, device=states.device), rates)
+    return torch.polar(torch.ones_like(angles), angles).view(length, 1, 1, -1)
+
+
+class _EncoderLayer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.query_and_key = nn.Linear(width, 2 * width)
+        self.value = nn.Linear(width, width)
+        self.mix = nn.Linear(width, width)
+        self.feed_forward = _feed_forward(width, 2 * width, width)
+
+    def forward(self, states: Tensor, is_word: Tensor, rotations: Tensor) -> Tensor:
+        sentences, length, _ = states.shape
+        normed = self.norm(states)
+        unrotated = self.query_and_key(normed).float().view(sentences, length, 2, _HEADS, -1, 2)
+        rotated = torch.view_as_real(torch.view_as_complex(unrotated) * rotations).flatten(-2)
+        query, key = rotated.permute(2, 0, 3, 1, 4)
+        value = self.value(normed).view(sentences, length, _HEADS, -1).transpose(1, 2)
+        attended = nn.functional.scaled_dot_product_attention(query, key, value, is_word[:, None, None])
+        states = states + self.mix(attended.transpose(1, 2).flatten(2))
+        output: Tensor = states + self.feed_forward(states)
+        return output
+
+
+class _PairHead(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gap = nn.Embedding(2 * _MAX_DISTANCE + 1, width)
+        self.summary = nn.Linear(3 * width, width)
+        self.query = nn.Linear(width, _HEADS * width)
+        self.nearness = nn.Embedding(2 * (2 * _MAX_DISTANCE + 1), _HEADS)
+        self.decide = _feed_forward((_HEADS + 1) * width, width, 1)
+
+    def forward(self, states: Tensor, is_word: Tensor, pairs: Tensor) -> Tensor:
+        sentence, earlier, later = pairs.unbind(1)
+        a, b = states[sentence, earlier], states[sentence, later]
+        gap = self.gap((later - earlier).clamp(max=2 * _MAX_DISTANCE))
+        pair = nn.functional.gelu(self.summary(torch.cat([a, b, a * b], dim=1)) + gap)
+
+        # Where a token stands from each object tells "on" between them from "on" elsewhere.
+        offsets = torch.arange(states.shape[1], device=states.device) - pairs[:, 1:, None]
+        from_a, from_b = (offsets.clamp(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE).unbind(1)
+        bias = self.nearness(from_a) + self.nearness(from_b + 2 * _MAX_DISTANCE + 1)
+        bias = bias.masked_fill(~is_word[sentence, :, None], -torch.inf).transpose(1, 2)
+
+        context = states.index_select(0, sentence)
+        query = self.query(pair).view(len(pair), _HEADS, -1) * states.shape[2] ** -0.5
+        attended = (query @ context.transpose(1, 2) + bias).softmax(dim=-1) @ context
+        logits: Tensor = self.decide(torch.cat([pair, attended.flatten(1)], dim=1)).squeeze(1)
+        return logits
+
+
+def _feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.LayerNorm(inputs), nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))

@@ -1,0 +1,42 @@
+"""Turns a sentence and any two lemmas, in the vocabulary or not, into a question for the classifier."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from nearkb.models.classifier import Question
+from nearkb.models.extract import Extractor, plain
+from nearkb.models.text.analyzer import Sentence
+from nearkb.models.text.lemmas import Lemmatizer
+from nearkb.models.text.tags import NOUNS
+from nearkb.models.vocabulary import normal_form, singular
+
+
+def pose_questions(extractor: Extractor, rows: Sequence[tuple[str, str, str]]) -> list[Question | None]:
+    """One question for each (sentence, a, b), or None where the sentence does not mention both."""
+    questions: list[Question | None] = []
+    sentences = extractor.analyze([" ".join(plain(text).split()) or "." for text, _, _ in rows])
+    for sentence, (_, a, b) in zip(sentences, rows, strict=True):
+        heads = (_heads(extractor, sentence, normal_form(name)) for name in (a, b))
+        pairs = [(min(pair), max(pair)) for pair in product(*heads) if pair[0] != pair[1]]
+        closest = min(pairs, key=lambda pair: (pair[1] - pair[0], pair), default=None)
+        questions.append(closest and Question(sentence.words, sentence.tags, [closest]))
+    return questions
+
+
+def _heads(extractor: Extractor, sentence: Sentence, name: str) -> list[int]:
+    """The tokens that mining would take for `name` or, failing that, any that spell it."""
+    if mined := [mention.last for mention in extractor.find_objects(sentence) if mention.object == name]:
+        return mined
+    spelled = _spelled(sentence, name, extractor.analyze.lemmatizer)
+    return [token for token in spelled if sentence.tags[token] in NOUNS] or spelled
+
+
+def _spelled(sentence: Sentence, name: str, lemmatizer: Lemmatizer) -> list[int]:
+    *modifiers, head = singular(name, lemmatizer).split(" ")
+    found = []
+    for token, (word, lemma) in enumerate(zip(sentence.words, sentence.lemmas, strict=True)):
+        if head in (word, lemma, singular(word.strip("'\"_-.,;"), lemmatizer)):
+            before = [word for word in sentence.words[:token] if word != "-"]
+            if before[len(before) - len(modifiers) :] == modifiers:
+                found.append(token)
+    return found

@@ -1,0 +1,58 @@
+"""From sentences to words, tags and lemmas."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from nearkb.models import shipped
+from nearkb.models.text.lemmas import Lemmatizer
+from nearkb.models.text.tagger import Tagger
+from nearkb.models.text.tags import LETTERS
+from nearkb.models.text.tokens import Tokenizer
+
+_LETTER_CODES = np.frombuffer(LETTERS.encode(), dtype=np.uint8)
+
+
+class Sentence(NamedTuple):
+    """A sentence, with one entry a token in every other field."""
+
+    text: str
+    words: list[str]
+    """In lower case."""
+    lemmas: list[str]
+    tags: str
+    starts: list[int]
+    ends: list[int]
+
+
+class Analyzer:
+    def __init__(self, folder: Path = shipped.FOLDER) -> None:
+        self.lemmatizer = Lemmatizer.load(folder / shipped.LEMMAS)
+        self._tagger = Tagger.load(folder / shipped.TAGGER)
+        self._tokenizer = Tokenizer()
+
+    def __call__(self, sentences: Sequence[str]) -> list[Sentence]:
+        """Analyse non-empty sentences whose words are separated by single spaces."""
+        if not sentences:
+            return []
+        tokens = self._tokenizer(sentences)
+        tag_ids = self._tagger.tag(tokens)
+
+        # Each distinct word and tag is lemmatized once for the whole batch.
+        readings, reading_ids = np.unique(tokens.word_ids * len(LETTERS) + tag_ids, return_inverse=True)
+        reading_words = tokens.words[readings // len(LETTERS)].tolist()
+        reading_tags = _LETTER_CODES[readings % len(LETTERS)].tobytes().decode()
+        lemma_table = np.array(list(map(self.lemmatizer.lemma, reading_words, reading_tags)), dtype=object)
+
+        words, lemmas = tokens.words[tokens.word_ids].tolist(), lemma_table[reading_ids].tolist()
+        tags = _LETTER_CODES[tag_ids].tobytes().decode()
+        starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
+        analysed = []
+        first = 0
+        for text, separator in zip(sentences, np.flatnonzero(tokens.is_separator).tolist(), strict=True):
+            own = slice(first, separator)
+            analysed.append(Sentence(text, words[own], lemmas[own], tags[own], starts[own], ends[own]))
+            first = separator + 1
+        return analysed

@@ -1,0 +1,153 @@
+"""Reads files, folders and standard input as documents with stable keys."""
+
+import bz2
+import gzip
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from io import TextIOWrapper
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any, Literal
+
+import xxhash
+
+from nearkb.models.text.layout import passages
+from nearkb.models.text.sentences import split_sentences
+from nearkb.schemas.documents import Document, decode_json_document, looks_like_json
+from nearkb.schemas.errors import InputError
+from nearkb.schemas.limits import MAX_DOCUMENT_CHARS
+
+STDIN = Path("-")
+InputFormat = Literal["auto", "text", "lines", "jsonl"]
+
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_GUTENBERG_START = re.compile(r"\s*(\*{3} ?START OF TH\w+ PROJECT GUTENBERG|\*END\*.*SMALL PRINT)", re.I)
+_GUTENBERG_END = re.compile(r"\s*(\*{3} ?)?End of (the |this )?Project Gutenberg", re.I)
+_GUTENBERG_HEADER_LINES = 600
+
+
+def list_files(paths: Iterable[Path]) -> list[Path]:
+    """Expand folders, in a fixed order and without their hidden files."""
+    files = []
+    for path in paths:
+        if path != STDIN and path.is_dir():
+            inside = (file for file in sorted(path.rglob("*")) if file.is_file())
+            files += [f for f in inside if not any(part[0] == "." for part in f.relative_to(path).parts)]
+        else:
+            files.append(path)
+    return files
+
+
+@dataclass(frozen=True)
+class FileReader:
+    on_error: Callable[[InputError], None]
+    """Told of each file or JSON line that cannot be read. Reading goes on with the next."""
+    on_bytes_read: Callable[[int], object] = lambda count: None
+    format: InputFormat = "auto"
+    encoding: str = "utf-8"
+
+    def documents(self, files: Sequence[Path]) -> Iterator[Document]:
+        for file in files:
+            try:
+                yield from self._parse(file, self._lines(file))
+            except UnicodeError:
+                cause = f"is not {self.encoding} text. Name its encoding, such as --encoding cp1252 or utf-16"
+                self.on_error(InputError(f"{file} {cause}."))
+            except (InputError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+                self.on_error(InputError(f"{file} cannot be read: {error}"))
+
+    def _lines(self, file: Path) -> Iterator[str]:
+        with ExitStack() as stack:
+            raw = sys.stdin.buffer if file == STDIN else stack.enter_context(file.open("rb"))
+            decompress = _DECOMPRESSORS.get(file.suffix.lower())
+            lines = TextIOWrapper(stack.enter_context(decompress(raw)) if decompress else raw, self.encoding)
+            stack.callback(lines.detach)
+            reported = 0
+            for number, line in enumerate(lines):
+                if "\0" in line:
+                    raise InputError("it holds NUL bytes. Unpack an archive; for UTF-16, pass --encoding.")
+                if number % 256 == 0 and raw.seekable():
+                    self.on_bytes_read(raw.tell() - reported)
+                    reported = raw.tell()
+                yield line.removeprefix("\ufeff")
+            if raw.seekable():
+                self.on_bytes_read(raw.tell() - reported)
+
+    def _parse(self, file: Path, lines: Iterator[str]) -> Iterator[Document]:
+        opening = []
+        for line in lines:
+            opening.append(line)
+            if line.strip():
+                break
+        first_line = "".join(opening)
+        lines = chain(opening, lines)
+        named_jsonl = not {".jsonl", ".ndjson", ".json"}.isdisjoint(file.suffixes[-2:])
+        documents: Iterable[tuple[int, Document]]
+        if self.format == "jsonl" or (self.format == "auto" and (named_jsonl or looks_like_json(first_line))):
+            documents = self._json_documents(file, lines)
+        elif self.format == "lines":
+            documents = ((n, Document(line.strip())) for n, line in enumerate(lines, 1) if line.strip())
+        else:
+            prose = _without_gutenberg_licence(lines, has_header="project gutenberg" in first_line.lower())
+            documents = ((passage.line, Document(passage.text)) for passage in passages(prose))
+
+        name = _stable_name(file)
+        for line_number, document in documents:
+            document_id = document.id or f"{name}:{line_number}"
+            for index, text in enumerate(_pieces(document.text)):
+                piece_id = f"{document_id}#{index}" if index else document_id
+                yield Document(text, piece_id, document.source, None if file == STDIN else piece_id.encode())
+
+    def _json_documents(self, file: Path, lines: Iterable[str]) -> Iterator[tuple[int, Document]]:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                try:
+                    yield number, decode_json_document(line)
+                except InputError as error:
+                    self.on_error(InputError(f"{file}, line {number}: {error}"))
+
+
+def _stable_name(file: Path) -> str:
+    """Tells files of one name apart, without publishing the folders that they are in."""
+    if file == STDIN:
+        return "stdin"
+    resolved = file.resolve()
+    readable = resolved.name.encode(errors="replace").decode()
+    return f"{readable}@{xxhash.xxh3_64_hexdigest(bytes(resolved))[:10]}"
+
+
+def _without_gutenberg_licence(lines: Iterator[str], has_header: bool) -> Iterator[str]:
+    """Blank out Project Gutenberg's header and footer, keeping the line numbers."""
+    header = list(islice(lines, _GUTENBERG_HEADER_LINES)) if has_header else []
+    in_licence = any(map(_GUTENBERG_START.match, header))
+    for line in chain(header, lines):
+        if _GUTENBERG_START.match(line):
+            in_licence = False
+            yield ""
+        else:
+            in_licence = in_licence or bool(has_header and _GUTENBERG_END.match(line))
+            yield "" if in_licence else line
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Cut a long text between sentences, so that each piece fits a Kafka message."""
+    if len(text) <= MAX_DOCUMENT_CHARS:
+        yield text
+        return
+    piece: list[str] = []
+    size = 0
+    for passage in passages(text.splitlines()):
+        for sentence in split_sentences(passage.text):
+            # What is cut off here is far past the sentence limit, so it is skipped and counted either way.
+            sentence = sentence[:MAX_DOCUMENT_CHARS]
+            if piece and size + len(sentence) > MAX_DOCUMENT_CHARS:
+                yield "\n\n".join(piece)
+                piece, size = [], 0
+            piece.append(sentence)
+            size += len(sentence) + 2
+    yield "\n\n".join(piece)

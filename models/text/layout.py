@@ -1,0 +1,95 @@
+"""Tells the line breaks of hard-wrapped prose from those between one-line records.
+
+A break is judged from the lines of its own sentence and those before it. Appending lines to a
+text therefore leaves its earlier passages as they were, which is what lets a file be mined again.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from nearkb.models.text.sentences import ends_sentence
+
+_MAX_RUN_LINES = 64
+_MIN_WRAP_WIDTH = 30
+_MAX_WRAP_WIDTH = 130
+_MAX_CARRIED_VOTES = 4
+
+_DANGLING = re.compile(
+    r"(?:[,;]|--|—|\b(?:a|an|the|of|and|or|but|to|from|into|with|at|its|their|my|your|our|than|as"
+    r"|is|are|was|were|had|that|which|who|he|she|they|we|I|Mrs?\.|Dr\.|St\.))$"
+)
+_RECORD_OPENER = re.compile(r"(?:an?|the|two|three|four|some|several|many|there|this|my)\b", re.IGNORECASE)
+_LIST_MARK = re.compile(r"(?:[-*•]|#+|\d{1,3}\)) ")
+_PUNCTUATED = re.compile(r"[.!?…:;,—-][\"'”’)\]_]*$")
+
+
+class Passage(NamedTuple):
+    """Whole sentences on one line, with single spaces. `line` is where it began, from 1."""
+
+    line: int
+    text: str
+
+
+def passages(lines: Iterable[str]) -> Iterator[Passage]:
+    """Join wrapped lines, and keep records apart."""
+    carried_votes = last_line = 0
+    for run in _runs(lines):
+        if run[0].line > last_line + 1:
+            # Records seldom have blank lines between them, and short paragraphs would pass for records.
+            carried_votes = max(carried_votes, 0)
+        last_line = run[-1].line
+        votes = carried_votes + _wrap_votes([line.text for line in run])
+        if len(run) > 1 and votes > 0:
+            yield Passage(run[0].line, " ".join(line.text for line in run))
+        else:
+            yield from run
+        carried_votes = max(-_MAX_CARRIED_VOTES, min(votes, _MAX_CARRIED_VOTES))
+
+
+def _runs(lines: Iterable[str]) -> Iterator[list[Passage]]:
+    """Group lines between the breaks that surely end a sentence."""
+    run: list[Passage] = []
+    for number, line in enumerate(lines, 1):
+        text = " ".join(line.split())
+        if run and (not text or _starts_afresh(run[-1].text, text)):
+            yield run
+            run = []
+        if text:
+            run.append(Passage(number, text))
+            if ends_sentence(text) or len(run) == _MAX_RUN_LINES:
+                yield run
+                run = []
+    if run:
+        yield run
+
+
+def _starts_afresh(line: str, following: str) -> bool:
+    if ends_sentence(line, following) or line.startswith("#") or _LIST_MARK.match(following):
+        return True
+    opens_sentence = following[0].isupper() and not following.isupper() and _RECORD_OPENER.match(following)
+    return bool(opens_sentence) and not _DANGLING.search(line[-8:])
+
+
+def _wrap_votes(run: list[str]) -> int:
+    """Positive when the lines look like wrapped prose, negative when they look like records."""
+    if len(run) == 1:
+        return 0 if _PUNCTUATED.search(run[0][-8:]) is None else -1
+    width = max(map(len, run))
+    votes = 1 if _PUNCTUATED.search(run[-1][-8:]) else -2
+    if run[0][0].isupper() and run[-1][0].islower():
+        votes += 1
+    for line, following in pairwise(run):
+        next_word = following.partition(" ")[0]
+        if _DANGLING.search(line[-8:]):
+            votes += 4
+        elif _RECORD_OPENER.match(following):
+            votes -= next_word.lower() != "the"
+        else:
+            votes += 1 if following[0].islower() else -1
+        if not _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH or len(line) + 1 + len(next_word) < 0.85 * width:
+            votes -= 2
+        elif len(line) + 1 + len(next_word) > width:
+            votes += 1
+    return votes

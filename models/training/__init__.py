@@ -1,0 +1,1 @@
+"""Rebuilds the shipped models. Needs the `train` extra."""

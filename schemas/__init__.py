@@ -1,0 +1,1 @@
+"""Events, topic names, settings and limits. Imports nothing else of nearkb."""

@@ -1,0 +1,9 @@
+"""Errors that a user can put right."""
+
+
+class NearKBError(Exception):
+    """Its message says what was found and how to repair it. Commands print it without a traceback."""
+
+
+class InputError(NearKBError):
+    """One file, line or message cannot be used. The rest of the input still can."""

@@ -1,0 +1,16 @@
+"""Bounds on the work that one input can cause, and on the size of what is sent."""
+
+# Kafka refuses a record batch over 1 MiB by default; the margin is for keys and headers.
+MAX_MESSAGE_BYTES = 900_000
+# JSON spends at most six bytes on a character, so a document of this size always fits a message.
+MAX_DOCUMENT_CHARS = 100_000
+MAX_ID_CHARS = 500
+
+MAX_SENTENCE_CHARS = 2_000
+MAX_WORD_CHARS = 60
+# Attention is quadratic in tokens, and pairs are quadratic in objects.
+MAX_SENTENCE_TOKENS = 160
+MAX_SENTENCE_OBJECTS = 16
+
+EVIDENCE_PER_PAIR = 3
+MAX_EVIDENCE_CHARS = 400

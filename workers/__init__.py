@@ -1,0 +1,1 @@
+"""Runs the stages, as Faust agents on Kafka or without a broker."""
