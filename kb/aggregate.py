@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nearkb.kb.evidence import best_evidence
-from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, Rows, RowSource
+from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, SIZE, Rows, RowSource, Size, read_size
 from nearkb.kb.totals import Totals
 from nearkb.schemas.events import Evidence
 from nearkb.schemas.messages import ScoredPair, ScoredSentence
@@ -18,11 +18,13 @@ class Update:
     pairs: dict[str, Totals]
     objects: dict[str, int]
     evidence: dict[str, list[Evidence]]
-    previous_pairs: dict[str, Totals]
-    """Lacks the pairs that are new."""
+    retracted: list[str]
+    """The pairs that have stopped being facts."""
+    size: Size
 
     def rows(self) -> Rows:
-        return PAIRS.rows(self.pairs) | OBJECTS.rows(self.objects) | EVIDENCE.rows(self.evidence)
+        rows = PAIRS.rows(self.pairs) | OBJECTS.rows(self.objects) | EVIDENCE.rows(self.evidence)
+        return rows | SIZE.rows({"": self.size})
 
 
 def aggregate(stored: RowSource, sentences: Iterable[ScoredSentence], keep_evidence: bool) -> Update:
@@ -46,4 +48,9 @@ def aggregate(stored: RowSource, sentences: Iterable[ScoredSentence], keep_evide
             kept = stored_evidence.get(key, [])
             if (best := best_evidence(kept, new)) != kept:
                 evidence[key] = best
-    return Update(pairs, dict(counts), evidence, previous)
+
+    were_facts = [key for key, totals in previous.items() if totals.is_fact]
+    size = read_size(stored)
+    size.pairs += len(pairs) - len(previous)
+    size.facts += sum([totals.is_fact for totals in pairs.values()]) - len(were_facts)
+    return Update(pairs, dict(counts), evidence, [key for key in were_facts if not pairs[key].is_fact], size)

@@ -14,14 +14,13 @@ def read_manifest(stored: RowSource) -> Manifest | None:
     return manifest
 
 
-def admit_models(stored: RowSource, models: ModelIds, mix_models: bool) -> Rows:
-    """The rows to write along with results of `models`."""
+def admit_models(stored: RowSource, arriving: list[ModelIds], mix_models: bool) -> Rows:
+    """The rows to write along with results of these models."""
     manifest = read_manifest(stored)
-    if manifest and manifest.models == models:
-        return {}
-    if manifest and not mix_models:
+    current = manifest.models if manifest else arriving[0]
+    if (others := [models for models in arriving if models != current]) and not mix_models:
         raise NearKBError(
-            f"The KB was built with {manifest.models}, and these results come from {models}. Use the same "
-            "models and --objects, start a new KB (another --kb or --prefix), or pass --mix-models to add to it."
+            f"The KB was built with {current}, and these results come from {others[0]}. Use the same models "
+            "and --objects, start a new KB (another --kb or --prefix), or pass --mix-models to add to it."
         )
-    return MANIFEST.rows({"": Manifest(FORMAT_VERSION, models)})
+    return MANIFEST.rows({"": Manifest(FORMAT_VERSION, arriving[-1])}) if others or not manifest else {}

@@ -29,9 +29,9 @@ class KnowledgeBase:
         self.sentences: Callable[[str], int] = cache(lambda name: OBJECTS.read(store, [name]).get(name, 0))
         """How many sentences mention an object."""
 
-    def pairs(self) -> Iterator[RankedPair]:
-        """Every pair, in the order of its key."""
-        return (self._ranked(key, totals) for key, totals in self._store.scan(PAIRS))
+    def pairs(self, only_facts: bool = False) -> Iterator[RankedPair]:
+        """In the order of their keys."""
+        return (self._ranked(key, own) for key, own in self._store.scan(PAIRS) if not only_facts or own.is_fact)
 
     def pair(self, a: str, b: str) -> RankedPair | None:
         key = pair_key(a, b)

@@ -24,6 +24,11 @@ class Manifest(msgspec.Struct):
     models: ModelIds
 
 
+class Size(msgspec.Struct):
+    pairs: int = 0
+    facts: int = 0
+
+
 @dataclass(frozen=True)
 class RowKind(Generic[Value]):
     """Rows whose keys share a first byte, and whose values are MessagePack of one type."""
@@ -47,6 +52,7 @@ class RowKind(Generic[Value]):
 _encode = msgspec.msgpack.Encoder().encode
 
 MANIFEST = RowKind(b"!", msgspec.msgpack.Decoder(Manifest))
+SIZE = RowKind(b"#", msgspec.msgpack.Decoder(Size))
 PAIRS = RowKind(b"p", msgspec.msgpack.Decoder(Totals))
 EVIDENCE = RowKind(b"e", msgspec.msgpack.Decoder(list[Evidence]))
 OBJECTS = RowKind(b"o", msgspec.msgpack.Decoder(int))
@@ -56,3 +62,7 @@ DOCUMENTS = RowKind(b"d", msgspec.msgpack.Decoder(tuple[str, int]))
 """Each keyed document's fingerprint, with the origin and offset where it first came."""
 POSITIONS: RowKind[Position] = RowKind(b"@", msgspec.msgpack.Decoder(Position))
 """The last sentence that an aggregate partition has counted, for each text partition."""
+
+
+def read_size(stored: RowSource) -> Size:
+    return SIZE.read(stored, [""]).get("", Size())

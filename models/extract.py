@@ -29,7 +29,9 @@ class Extraction:
     sentences: int = 0
     tokens: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
-    """Sentences past a limit, by reason."""
+    """Sentences past a limit, by reason. They give no pairs."""
+    unread: int = 0
+    """Those of them too long to be tagged, which give no concepts either."""
 
 
 class Extractor:
@@ -45,6 +47,7 @@ class Extractor:
             for number, text in enumerate(_sentences(document.text)):
                 if len(text) > MAX_SENTENCE_CHARS:
                     result.skipped[LONG_SENTENCE] += 1
+                    result.unread += 1
                 else:
                     positions.append((offset, number))
                     texts.append(text)

@@ -1,15 +1,14 @@
 """The input: a document, and its forms on the text topic."""
 
 import re
-from typing import Annotated
+from typing import Any
 
 import msgspec
 import xxhash
 
 from nearkb.schemas.errors import InputError
-from nearkb.schemas.limits import MAX_ID_CHARS
+from nearkb.schemas.limits import MAX_ID_CHARS, MAX_INPUT_BYTES
 
-_Label = Annotated[str, msgspec.Meta(max_length=MAX_ID_CHARS)]
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 
 
@@ -27,39 +26,47 @@ class Document(msgspec.Struct, frozen=True):
         return xxhash.xxh3_128_hexdigest(len(self.key).to_bytes(4) + self.key + self.text.encode())
 
 
-class TextMessage(msgspec.Struct, omit_defaults=True):
-    """The JSON form of a message on the text topic, and of a JSON Lines record."""
-
-    text: str
-    id: _Label | int | None = None
-    source: _Label | None = None
-
-
-_decoder = msgspec.json.Decoder(TextMessage)
-
-
 def looks_like_json(text: str) -> bool:
     return _JSON_OBJECT.match(text) is not None
 
 
-def decode_json_document(json: str) -> Document:
-    try:
-        message = _decoder.decode(json)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f'expected a JSON object with a string "text": {error}') from error
-    return Document(message.text, "" if message.id is None else str(message.id), message.source)
+class DocumentCodec:
+    """Documents as messages of the text topic, and as JSON Lines records."""
+
+    def __init__(self, text_field: str = "text") -> None:
+        self._text_field = text_field
+        # Users' own topics may hold anything under "id" and "source"; only strings and numbers are kept.
+        labels = [(name, Any, None) for name in ("id", "source") if name != text_field]
+        record = msgspec.defstruct("Record", [("text", str), *labels], rename={"text": text_field})
+        self._decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(record)
+
+    def encode(self, document: Document) -> bytes:
+        return msgspec.json.encode({"id": document.id, "source": document.source, self._text_field: document.text})
+
+    def decode(self, key: bytes | None, value: bytes, default_id: str) -> Document:
+        """Read a message: UTF-8 text, or a JSON object."""
+        if len(value) > MAX_INPUT_BYTES:
+            raise InputError(f"the message has {len(value)} bytes, and the limit is {MAX_INPUT_BYTES}")
+        try:
+            text = value.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(f"the message is not UTF-8: {error}") from error
+        if "\0" in text:
+            raise InputError("the message holds NUL bytes: it is binary or UTF-16, not UTF-8 text")
+        document = self.decode_json(text) if looks_like_json(text) else Document(text)
+        key_as_id = (key or b"").decode(errors="backslashreplace")[:MAX_ID_CHARS]
+        return Document(document.text, document.id or key_as_id or default_id, document.source, key or None)
+
+    def decode_json(self, json: str) -> Document:
+        try:
+            record = self._decoder.decode(json)
+        except msgspec.DecodeError as error:
+            raise InputError(f'expected a JSON object with a string "{self._text_field}": {error}') from error
+        except RecursionError as error:
+            raise InputError("the JSON is nested too deeply") from error
+        return Document(record.text, _label(record, "id") or "", _label(record, "source"))
 
 
-def encode_document(document: Document) -> bytes:
-    return msgspec.json.encode(TextMessage(document.text, document.id, document.source))
-
-
-def decode_document(key: bytes | None, value: bytes, default_id: str) -> Document:
-    """Read a message of the text topic: UTF-8 text, or a `TextMessage`."""
-    try:
-        text = value.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"the message is not UTF-8: {error}") from error
-    document = decode_json_document(text) if looks_like_json(text) else Document(text)
-    key_as_id = (key or b"").decode(errors="backslashreplace")[:MAX_ID_CHARS]
-    return Document(document.text, document.id or key_as_id or default_id, document.source, key or None)
+def _label(record: object, name: str) -> str | None:
+    value = getattr(record, name, None)
+    return str(value)[:MAX_ID_CHARS] if isinstance(value, str | int) else None

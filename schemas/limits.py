@@ -1,5 +1,6 @@
 """Bounds on the work that one input can cause, and on the size of what is sent."""
 
+MAX_INPUT_BYTES = 2**20
 # Kafka refuses a record batch over 1 MiB by default; the margin is for keys and headers.
 MAX_MESSAGE_BYTES = 900_000
 # JSON spends at most six bytes on a character, so a document of this size always fits a message.

@@ -66,3 +66,5 @@ class Batch(Struct, Generic[SentenceT]):
     """The text topic's id and the partition. A topic that is made again has a new id."""
     models: ModelIds
     sentences: list[SentenceT]
+    received_at: float
+    """The Kafka timestamp of the oldest text in it, in seconds."""

@@ -87,3 +87,11 @@ class Service:
     session_timeout: int = 20
     skip_lost_input: bool = False
     log_format: str = "text"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read files."""
+
+    input_format: str = "auto"
+    encoding: str = "utf-8"

@@ -8,22 +8,22 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import xxhash
 
 from nearkb.models.text.layout import passages
 from nearkb.models.text.sentences import split_sentences
-from nearkb.schemas.documents import Document, decode_json_document, looks_like_json
+from nearkb.schemas.documents import Document, DocumentCodec, looks_like_json
 from nearkb.schemas.errors import InputError
 from nearkb.schemas.limits import MAX_DOCUMENT_CHARS
+from nearkb.schemas.settings import Reading
 
 STDIN = Path("-")
-InputFormat = Literal["auto", "text", "lines", "jsonl"]
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _GUTENBERG_START = re.compile(r"\s*(\*{3} ?START OF TH\w+ PROJECT GUTENBERG|\*END\*.*SMALL PRINT)", re.I)
@@ -48,15 +48,15 @@ class FileReader:
     on_error: Callable[[InputError], None]
     """Told of each file or JSON line that cannot be read. Reading goes on with the next."""
     on_bytes_read: Callable[[int], object] = lambda count: None
-    format: InputFormat = "auto"
-    encoding: str = "utf-8"
+    reading: Reading = field(default_factory=Reading)
+    text_field: str = "text"
 
     def documents(self, files: Sequence[Path]) -> Iterator[Document]:
         for file in files:
             try:
                 yield from self._parse(file, self._lines(file))
             except UnicodeError:
-                cause = f"is not {self.encoding} text. Name its encoding, such as --encoding cp1252 or utf-16"
+                cause = f"is not {self.reading.encoding} text. Name its encoding, such as --encoding cp1252 or utf-16"
                 self.on_error(InputError(f"{file} {cause}."))
             except (InputError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
                 self.on_error(InputError(f"{file} cannot be read: {error}"))
@@ -65,7 +65,7 @@ class FileReader:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if file == STDIN else stack.enter_context(file.open("rb"))
             decompress = _DECOMPRESSORS.get(file.suffix.lower())
-            lines = TextIOWrapper(stack.enter_context(decompress(raw)) if decompress else raw, self.encoding)
+            lines = TextIOWrapper(stack.enter_context(decompress(raw)) if decompress else raw, self.reading.encoding)
             stack.callback(lines.detach)
             reported = 0
             for number, line in enumerate(lines):
@@ -88,9 +88,10 @@ class FileReader:
         lines = chain(opening, lines)
         named_jsonl = not {".jsonl", ".ndjson", ".json"}.isdisjoint(file.suffixes[-2:])
         documents: Iterable[tuple[int, Document]]
-        if self.format == "jsonl" or (self.format == "auto" and (named_jsonl or looks_like_json(first_line))):
+        chosen = self.reading.input_format
+        if chosen == "jsonl" or (chosen == "auto" and (named_jsonl or looks_like_json(first_line))):
             documents = self._json_documents(file, lines)
-        elif self.format == "lines":
+        elif chosen == "lines":
             documents = ((n, Document(line.strip())) for n, line in enumerate(lines, 1) if line.strip())
         else:
             prose = _without_gutenberg_licence(lines, has_header="project gutenberg" in first_line.lower())
@@ -104,10 +105,11 @@ class FileReader:
                 yield Document(text, piece_id, document.source, None if file == STDIN else piece_id.encode())
 
     def _json_documents(self, file: Path, lines: Iterable[str]) -> Iterator[tuple[int, Document]]:
+        codec = DocumentCodec(self.text_field)
         for number, line in enumerate(lines, 1):
             if line.strip():
                 try:
-                    yield number, decode_json_document(line)
+                    yield number, codec.decode_json(line)
                 except InputError as error:
                     self.on_error(InputError(f"{file}, line {number}: {error}"))
 

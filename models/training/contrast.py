@@ -30,14 +30,12 @@ _OPENINGS = ("Well,", "Actually,", "Apparently", "Of course", "I know", "She sai
 _ENDINGS = (", I think", ", as you know", ", he said", ", apparently", ", to be honest", ", according to Anna")
 
 
-def patterns() -> list[str]:
-    return [line for line in _PATTERNS.read_text("utf-8").splitlines() if line and not line.startswith("#")]
-
-
-def contrast_sentences(chosen: list[str], fillings: int, random: Random) -> Iterator[LabelledSentence]:
-    for pattern in chosen:
-        for _ in range(fillings):
-            yield from _fill(pattern, random)
+def sentences(fillings: int, random: Random) -> Iterator[LabelledSentence]:
+    """Each pattern filled `fillings` times, with one row for each of its pairs."""
+    for pattern in _PATTERNS.read_text("utf-8").splitlines():
+        if pattern and not pattern.startswith("#"):
+            for _ in range(fillings):
+                yield from _fill(pattern, random)
 
 
 def _fill(pattern: str, random: Random) -> Iterator[LabelledSentence]:

@@ -1,10 +1,10 @@
-"""Prepares what the classifier learns from. This half needs spaCy; `distil` needs only torch."""
+"""Prepares what the classifier learns from. This half needs spaCy; `teacher` and `student` need only torch."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
-from nearkb.models.classifier import Question
+from nearkb.models.classifier import Classifier, Question
 from nearkb.models.extract import Extractor
 from nearkb.models.pairs import closest_pairs
 from nearkb.models.questions import pose_questions
@@ -21,6 +21,14 @@ def labelled_questions(extractor: Extractor, rows: Iterable[LabelledSentence]) -
     rows = list(rows)
     questions = pose_questions(extractor, [row[:3] for row in rows])
     return [(question, row.near) for question, row in zip(questions, rows, strict=True) if question]
+
+
+def accuracy(extractor: Extractor, classifier: Classifier, rows: Sequence[LabelledSentence]) -> float:
+    """As `nearkb classify` answers: a sentence in which an object is not found is "not near"."""
+    questions = pose_questions(extractor, [row[:3] for row in rows])
+    answers = iter(classifier.confidences([question for question in questions if question]))
+    verdicts = [question is not None and next(answers)[0] > 0.5 for question in questions]
+    return sum(verdict == row.near for verdict, row in zip(verdicts, rows, strict=True)) / len(rows)
 
 
 def unlabelled_questions(

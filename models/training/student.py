@@ -13,7 +13,7 @@ from nearkb.models.network import PADDING, UNKNOWN, Inputs, Network
 from nearkb.models.training.fitting import SEED, fit, save_weights
 
 WIDTH = 128
-LAYERS = 3
+LAYERS = 2
 EPOCHS = 8
 _WORDS = 30_000
 _BATCH_TOKENS = 16_000

@@ -24,6 +24,8 @@ _LABELLING_TOKENS = 12_000
 class Teacher:
     def __init__(self, name: str, device: torch.device) -> None:
         self._device = device
+        # This transformers release decorates DeBERTa with torch.jit.script, which torch 2.16 lacks.
+        vars(torch.jit).setdefault("script", lambda function: function)
         self._tokenizer: Any = AutoTokenizer.from_pretrained(name)
         self._model: Any = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32).to(device)
         self._entailed = self._model.config.label2id["entailment"]

@@ -1,0 +1,37 @@
+"""The `nearkb` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import signal
+from typing import Any
+
+import click
+
+from nearkb.cli import analyse, ingest, operate, query, service, train
+from nearkb.schemas.errors import NearKBError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (NearKBError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="nearkb")
+def main() -> None:
+    """Mine which things are found near which, from English text."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+for command in (
+    *(ingest.mine, ingest.feed),
+    *(service.up, service.broker, service.worker),
+    *(query.near, query.why, query.facts, query.export, query.watch),
+    *(analyse.classify, analyse.concepts),
+    *(operate.status, operate.reset, operate.replay_dead_letters),
+    train.train,
+):
+    main.add_command(command)

@@ -1,0 +1,119 @@
+"""Options that several commands share. Each setting is also a `NEARKB_*` variable."""
+
+import codecs
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nearkb.schemas.settings import Cluster, Mining, Reading, Service
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+PORT = click.IntRange(1, 65535)
+POSITIVE = click.IntRange(min=1)
+
+
+def setting(flag: str, *names: str, **attributes: Any) -> Decorator:
+    variable = "NEARKB_" + flag.partition("/")[0].removeprefix("--").replace("-", "_").upper()
+    return click.option(flag, *names, envvar=variable, show_envvar=True, show_default=True, **attributes)
+
+
+def _gathered(parameter: str, settings: type[Any], *options: Decorator) -> Decorator:
+    """Hand the command one object of settings in place of these options' values."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def gather(**values: Any) -> Any:
+            own = {field.name: values.pop(field.name) for field in fields(settings) if field.name in values}
+            return command(**values, **{parameter: settings(**own)})
+
+        decorated: Callable[..., Any] = gather
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _topic_name(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]{1,120}", name, re.ASCII):
+        raise ValueError(f"{name!r} is not a Kafka name: use letters, digits, '.', '_' and '-'.")
+    return name
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError as error:
+        raise ValueError(error) from error
+
+
+paths = click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True, path_type=Path))
+data = setting("--data", type=FOLDER, required=True, help="The folder for local state.")
+log_format = setting("--log-format", type=click.Choice(["text", "json"]), default=Service.log_format)
+objects = setting("--objects", type=FILE, help="A list of objects, one a line, in place of the shipped vocabulary.")
+device = setting("--device", type=click.Choice(["auto", "cpu", "cuda"]), default=Mining.device, help="Where to classify.")
+text_field = setting("--text-field", default=Cluster.text_field, help="The JSON field that holds the text.")
+
+_LAYOUT = (
+    setting("--prefix", type=_topic_name, metavar="NAME", default=Cluster.prefix, help="Begins each topic's name."),
+    setting("--partitions", type=POSITIVE, default=Cluster.partitions, help="Of the topics of a new KB."),
+    text_field,
+)
+local_cluster = _gathered("cluster", Cluster, *_LAYOUT)
+cluster = _gathered(
+    "cluster",
+    Cluster,
+    setting("--brokers", default=Cluster.brokers, help="host:port, separated by commas."),
+    *_LAYOUT,
+    setting("--text-topic", "text_topics", type=_topic_name, metavar="NAME", multiple=True, help="An existing input topic."),
+    setting("--replication", default=Cluster.replication, help="Of new topics; -1 is the broker's default."),
+    setting(
+        "--security-protocol",
+        type=click.Choice(["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"]),
+        default=Cluster.security_protocol,
+    ),
+    setting("--sasl-mechanism", type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]), default=Cluster.sasl_mechanism),
+    setting("--sasl-username"),
+    setting("--sasl-password", help="Prefer the variable: other users can see a command line."),
+    setting("--ssl-ca-location", type=FILE, help="Trusted certificates (PEM), in place of the system's."),
+    setting("--ssl-certificate-location", type=FILE, help="This client's certificate (PEM)."),
+    setting("--ssl-key-location", type=FILE, help="Its key, if not in the same file."),
+)
+mining = _gathered(
+    "mining",
+    Mining,
+    objects,
+    device,
+    setting("--evidence/--no-evidence", default=Mining.evidence, help="Keep each pair's best sentences."),
+    setting("--mix-models", is_flag=True, help="Add to a KB that other models or objects built."),
+)
+service = _gathered(
+    "service",
+    Service,
+    setting("--metrics-host", default=Service.metrics_host),
+    setting("--metrics-port", type=PORT, help="By default, the first free port from 9410, 9510 or 9610, by stage."),
+    setting("--batch-bytes", type=POSITIVE, default=Service.batch_bytes, help="A batch closes at this size."),
+    setting("--batch-wait-ms", type=click.IntRange(0, 10_000), default=Service.batch_wait_ms, help="Or after this long."),
+    setting("--session-timeout", type=POSITIVE, default=Service.session_timeout, help="Seconds until a silent worker is replaced."),
+    setting("--skip-lost-input", is_flag=True, help="Carry on if retention has deleted unread messages."),
+    log_format,
+)
+reading = _gathered(
+    "reading",
+    Reading,
+    setting(
+        "--input-format",
+        type=click.Choice(["auto", "text", "lines", "jsonl"]),
+        default=Reading.input_format,
+        help="`text` joins wrapped lines; `lines` takes each line as a document.",
+    ),
+    setting("--encoding", type=_encoding, metavar="NAME", default=Reading.encoding),
+)

@@ -1,0 +1,99 @@
+"""Commands that run until they are stopped."""
+
+import logging
+import signal
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from nearkb.cli import options
+from nearkb.schemas.settings import Cluster, Mining, Service
+from nearkb.schemas.topics import STAGES
+
+if TYPE_CHECKING:
+    from nearkb.workers.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+_port = options.setting("--port", type=options.PORT, default=9092, help="Kafka's port on 127.0.0.1.")
+
+
+@click.command()
+@options.data
+@_port
+@options.local_cluster
+@options.mining
+@options.service
+def up(data: Path, port: int, cluster: Cluster, mining: Mining, service: Service) -> None:
+    """Run a local Apache Kafka and all the workers, until Ctrl-C."""
+    from nearkb.workers.admin import connect
+    from nearkb.workers.broker import Broker
+    from nearkb.workers.supervisor import supervise
+
+    _prepare("up", service.log_format)
+    with suppress(KeyboardInterrupt), Broker(data / "kafka", port) as kafka:
+        cluster = replace(cluster, brokers=kafka.address)
+        with connect(cluster) as admin:
+            admin.ensure_topics()
+        logger.info("Kafka is up: NEARKB_BROKERS=%s. Send text with `nearkb feed`.", kafka.address)
+        supervise(_all_workers(data, cluster, mining, service), kafka.check_running)
+
+
+@click.command()
+@options.data
+@_port
+@options.log_format
+def broker(data: Path, port: int, log_format: str) -> None:
+    """Run a local Apache Kafka alone, until Ctrl-C."""
+    from nearkb.workers.broker import Broker
+
+    _prepare("broker", log_format)
+    with suppress(KeyboardInterrupt), Broker(data / "kafka", port) as kafka:
+        logger.info("Kafka is up: NEARKB_BROKERS=%s", kafka.address)
+        while True:
+            kafka.check_running()
+            time.sleep(1)
+
+
+@click.command()
+@click.argument("stage", type=click.Choice([*STAGES, "all"]))
+@options.data
+@options.cluster
+@options.mining
+@options.service
+def worker(stage: str, data: Path, cluster: Cluster, mining: Mining, service: Service) -> None:
+    """Run one stage's worker, or one of each. Start more to scale out."""
+    from nearkb.workers.supervisor import supervise
+
+    _prepare(stage, service.log_format)
+    workers = _all_workers(data, cluster, mining, service)
+    with suppress(KeyboardInterrupt):
+        if stage == "all":
+            supervise(workers)
+        else:
+            replace(next(each for each in workers if each.stage == stage), service=service).run()
+
+
+def _all_workers(data: Path, cluster: Cluster, mining: Mining, service: Service) -> list["Worker"]:
+    """Given one metrics port, the three take it and the next two."""
+    from nearkb.workers.worker import Worker
+
+    port = service.metrics_port
+    return [
+        Worker(stage, data, cluster, mining, replace(service, metrics_port=port and port + index))
+        for index, stage in enumerate(STAGES)
+    ]
+
+
+def _prepare(role: str, log_format: str) -> None:
+    from nearkb.workers.logs import configure_logs
+
+    configure_logs(role, log_format)
+    # A shell's background job starts with SIGINT ignored, and a closed terminal would orphan Kafka.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)

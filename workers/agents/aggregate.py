@@ -1,0 +1,92 @@
+"""Scored sentences in; table rows and the four KB topics out, in one transaction a partition."""
+
+import asyncio
+import time
+from datetime import UTC, datetime
+
+import msgspec
+from aiokafka import ConsumerRecord, TopicPartition
+
+from nearkb.kb.aggregate import Update, aggregate
+from nearkb.kb.duplicates import uncounted
+from nearkb.kb.manifest import admit_models, read_manifest
+from nearkb.kb.rows import Size, read_size
+from nearkb.schemas.events import EvidenceEvent, ObjectEvent, PairEvent
+from nearkb.schemas.messages import ModelIds
+from nearkb.schemas.settings import Mining
+from nearkb.workers import metrics
+from nearkb.workers.admin import Admin
+from nearkb.workers.agents.base import Records, StageAgent
+from nearkb.workers.agents.batches import decode_scores
+from nearkb.workers.faust_internals import WorkerApp
+from nearkb.workers.outbox import Outbox
+from nearkb.workers.ownership import OwnedPartition
+
+_encode = msgspec.json.Encoder().encode
+
+
+class AggregateAgent(StageAgent):
+    stage = "aggregate"
+
+    def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
+        super().__init__(app, admin, mining)
+        self._mining = mining
+        self._changelog = self.topics.changelog(self.topics.scores)
+        self._table = app.table_partitions(self._changelog, self.topic_info[self._changelog].id)
+
+    async def take(self, partitions: list[TopicPartition]) -> None:
+        metrics.PAIRS.clear()
+        metrics.FACTS.clear()
+        self._owned = {}
+        for _, partition in partitions:
+            producer = await self.new_producer(f"{self.topics.group(self.stage)}.{partition}")
+            changelog = TopicPartition(self._changelog, partition)
+            owned = self._owned[partition] = OwnedPartition(self._table(partition), changelog, producer, transactional=True)
+            await owned.restore(self.cluster)
+            read_manifest(owned.store)
+            _report_size(partition, read_size(owned.store))
+
+    async def handle(self, records: Records) -> None:
+        async with asyncio.TaskGroup() as group:
+            for source, fetched in records.items():
+                group.create_task(self._count(source.partition, fetched))
+
+    async def _count(self, partition: int, records: list[ConsumerRecord]) -> None:
+        owned = self._owned[partition]
+        batches = [decode_scores(record.value) for record in records]
+        sentences, rows = uncounted(owned.store, batches)
+        metrics.DUPLICATES.labels(self.stage).inc(sum(len(batch.sentences) for batch in batches) - len(sentences))
+        if not sentences:
+            return
+        models = list(dict.fromkeys(batch.models for batch in batches))
+        rows |= admit_models(owned.store, models, self._mining.mix_models)
+        update = aggregate(owned.store, sentences, self._mining.evidence)
+        await owned.commit(rows | update.rows(), self._kb_records(update, models[-1], partition))
+
+        metrics.SENTENCES.labels(self.stage).inc(len(sentences))
+        _report_size(partition, update.size)
+        for batch in batches:
+            metrics.LATENCY.observe(time.time() - batch.received_at)
+
+    def _kb_records(self, update: Update, models: ModelIds, partition: int) -> Outbox:
+        outbox = Outbox()
+        pairs, facts, objects, evidence = (outbox[topic, partition] for topic in self.topics.kb)
+        model, now = str(models), datetime.now(UTC)
+        for key, totals in update.pairs.items():
+            a, b = key.split("|")
+            # f0 rises with every change, whatever the order or the batches, so it serves as the version.
+            event = PairEvent(a, b, totals.f0, totals.f1, totals.f2, totals.f3, totals.f4, totals.f0, model, now)
+            pairs.append((key.encode(), _encode(event), ()))
+            if totals.is_fact:
+                facts.append(pairs[-1])
+        facts += [(key.encode(), None, ()) for key in update.retracted]
+        objects += [(name.encode(), _encode(ObjectEvent(name, count)), ()) for name, count in update.objects.items()]
+        for key, best in update.evidence.items():
+            a, b = key.split("|")
+            evidence.append((key.encode(), _encode(EvidenceEvent(a, b, best)), ()))
+        return outbox
+
+
+def _report_size(partition: int, size: Size) -> None:
+    metrics.PAIRS.labels(partition).set(size.pairs)
+    metrics.FACTS.labels(partition).set(size.facts)

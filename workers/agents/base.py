@@ -1,0 +1,95 @@
+"""What the three agents share: taking partitions, and trying a delivery again after a Kafka error."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterable
+from typing import ClassVar
+
+from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
+from aiokafka.errors import KafkaError
+
+from nearkb.schemas.settings import Mining
+from nearkb.schemas.topics import Stage
+from nearkb.workers import metrics
+from nearkb.workers.admin import Admin
+from nearkb.workers.faust_internals import Delivery, WorkerApp
+from nearkb.workers.outbox import start_producer, stop_producer
+
+logger = logging.getLogger(__name__)
+
+Records = dict[TopicPartition, list[ConsumerRecord]]
+_MAX_ATTEMPTS = 8
+
+
+class StageAgent(ABC):
+    stage: ClassVar[Stage]
+
+    def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
+        self.cluster = admin.cluster
+        self.topics = admin.topics
+        self.topic_info = admin.ensure_topics()
+        self.width = self.topic_info[self.topics.scores].partitions
+        self._assignment: object = None
+        self._producers: list[AIOKafkaProducer] = []
+        for series in (metrics.MESSAGES, metrics.ERRORS, metrics.SENTENCES, metrics.DUPLICATES):
+            series.labels(self.stage)
+
+    @abstractmethod
+    async def take(self, partitions: list[TopicPartition]) -> None:
+        """Get ready to handle these input partitions, and forget any others."""
+
+    @abstractmethod
+    async def handle(self, records: Records) -> None:
+        """Return once every result of these records is in Kafka."""
+
+    @property
+    def is_ready(self) -> bool:
+        return self._assignment is not None
+
+    async def run(self, deliveries: AsyncIterable[Delivery]) -> None:
+        async for delivery in deliveries:
+            await self._handle_until_done(delivery)
+            delivery.acknowledge()
+            metrics.LAST_PROGRESS.set_to_current_time()
+
+    async def new_producer(self, transactional_id: str | None = None) -> AIOKafkaProducer:
+        self._producers.append(await start_producer(self.cluster, transactional_id))
+        return self._producers[-1]
+
+    async def release(self) -> None:
+        self._assignment = None
+        await asyncio.gather(*map(stop_producer, self._producers))
+        self._producers.clear()
+
+    async def _handle_until_done(self, delivery: Delivery) -> None:
+        attempt = 0
+        # A delivery from before a rebalance is dropped: its partitions' owners read it again.
+        while delivery.is_current:
+            attempt += 1
+            try:
+                await self._handle(delivery)
+                return
+            except* (KafkaError, TimeoutError) as errors:
+                if attempt == _MAX_ATTEMPTS:
+                    raise
+                logger.warning("Trying a batch again after %r", errors.exceptions[0])
+                metrics.ERRORS.labels(self.stage).inc()
+            await self.release()
+            # Long enough for a fenced worker to hear that its partitions have moved.
+            await asyncio.sleep(2 * attempt)
+
+    async def _handle(self, delivery: Delivery) -> None:
+        if delivery.assignment is not self._assignment:
+            await self.release()
+            metrics.LAG.clear()
+            await self.take(delivery.partitions)
+            self._assignment = delivery.assignment
+            logger.info("Ready, with partitions %s", [partition.partition for partition in delivery.partitions])
+        for (topic, partition), lag in delivery.lag.items():
+            metrics.LAG.labels(self.stage, topic, partition).set(lag)
+        if count := sum(map(len, delivery.records.values())):
+            with metrics.BATCH_SECONDS.labels(self.stage).time():
+                await self.handle(delivery.records)
+            metrics.MESSAGES.labels(self.stage).inc(count)
+            metrics.BATCH_SIZE.labels(self.stage).observe(count)

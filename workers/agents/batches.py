@@ -1,0 +1,18 @@
+"""Batches of sentences as messages of the two internal topics."""
+
+import msgspec
+from msgspec.structs import replace
+
+from nearkb.schemas.messages import Batch, Candidate, ScoredSentence, SentenceT
+from nearkb.schemas.sizing import encode_in_parts
+from nearkb.workers.outbox import Record
+
+decode_candidates = msgspec.msgpack.Decoder(Batch[Candidate]).decode
+decode_scores = msgspec.msgpack.Decoder(Batch[ScoredSentence]).decode
+
+
+def batch_records(batch: Batch[SentenceT]) -> list[Record]:
+    if not batch.sentences:
+        return []
+    parts = encode_in_parts(batch.sentences, lambda part, _: msgspec.msgpack.encode(replace(batch, sentences=part)))
+    return [(None, part, ()) for part in parts]

@@ -1,0 +1,162 @@
+"""Runs the three stages without a broker, into a local KB."""
+
+import multiprocessing
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, islice
+from typing import IO, TYPE_CHECKING
+from uuid import uuid4
+
+import msgspec
+
+from nearkb.kb.aggregate import aggregate
+from nearkb.kb.duplicates import first_arrivals
+from nearkb.kb.manifest import admit_models
+from nearkb.kb.rows import Rows, RowSource
+from nearkb.kb.store import Store
+from nearkb.models import shipped
+from nearkb.models.identity import load_vocabulary, model_ids
+from nearkb.schemas.documents import Document
+from nearkb.schemas.messages import Candidate, ScoredSentence
+from nearkb.schemas.settings import Mining
+from nearkb.schemas.sizing import batched_by_size
+from nearkb.workers.concept_events import concept_events
+from nearkb.workers.processes import prepare_for_batches, serve_parent
+
+if TYPE_CHECKING:
+    from nearkb.models.classifier import Classifier
+    from nearkb.models.extract import Extractor
+
+_BATCH_CHARS = 400_000
+# Less text than this is mined before more processes could have loaded their models.
+_BATCHES_WORTH_A_POOL = 5
+
+
+@dataclass
+class Report:
+    documents: int = 0
+    repeated_documents: int = 0
+    sentences: int = 0
+    tokens: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+class _Task(msgspec.Struct):
+    mining: Mining
+    origin: str
+    documents: dict[int, Document]
+    with_concepts: bool
+
+
+class _Result(msgspec.Struct):
+    scored: list[ScoredSentence]
+    unscored: list[Candidate]
+    concept_lines: bytes
+    sentences: int
+    tokens: int
+    skipped: dict[str, int]
+
+
+def mine(documents: Iterable[Document], store: Store, mining: Mining, jobs: int, concepts_out: IO[bytes] | None) -> Report:
+    """Each batch is written at once with its documents' fingerprints, so a run that is cut off can be repeated."""
+    prepare_for_batches()
+    models = model_ids(load_vocabulary(mining.objects))
+    manifest = admit_models(store, [models], mining.mix_models)
+    if mining.device == "cuda":
+        _classifier(mining.device)
+    report, origin, unwritten = Report(), uuid4().hex[:12], _Unwritten(store)
+
+    def tasks() -> Iterator[_Task]:
+        for batch in batched_by_size(enumerate(documents), lambda item: len(item[1].text) + 20, _BATCH_CHARS):
+            fresh, rows = first_arrivals(unwritten, origin, dict(batch))
+            report.documents += len(fresh)
+            report.repeated_documents += len(batch) - len(fresh)
+            if fresh:
+                unwritten.batches.append(rows)
+                yield _Task(mining, origin, fresh, concepts_out is not None)
+
+    for result in _run_all(tasks(), jobs):
+        scored = result.scored or _score(mining, result.unscored)
+        if concepts_out:
+            concepts_out.write(result.concept_lines)
+            concepts_out.flush()
+        store.write(aggregate(store, scored, mining.evidence).rows() | unwritten.batches.popleft() | manifest)
+        report.sentences += result.sentences
+        report.tokens += result.tokens
+        report.skipped.update(result.skipped)
+    return report
+
+
+class _Unwritten:
+    """The store, with the fingerprints of the batches that are still being worked on."""
+
+    def __init__(self, store: RowSource) -> None:
+        self._store = store
+        self.batches: deque[Rows] = deque()
+
+    def get(self, keys: list[bytes], /) -> list[bytes | None]:
+        pending = {key: rows[key] for rows in self.batches for key in rows.keys() & keys}
+        return [pending.get(key, value) for key, value in zip(keys, self._store.get(keys), strict=True)]
+
+
+def _run_all(tasks: Iterator[_Task], jobs: int) -> Iterator[_Result]:
+    """Results in the tasks' order, with few tasks in flight."""
+    opening = list(islice(tasks, _BATCHES_WORTH_A_POOL))
+    if jobs == 1 or len(opening) < _BATCHES_WORTH_A_POOL:
+        yield from map(_run, chain(opening, tasks))
+        return
+    decode = msgspec.msgpack.Decoder(_Result).decode
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), serve_parent)
+    running: deque[Future[bytes]] = deque()
+    try:
+        for task in chain(opening, tasks):
+            running.append(pool.submit(_run_in_child, task))
+            if len(running) > 2 * jobs:
+                yield decode(running.popleft().result())
+        for future in running:
+            yield decode(future.result())
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_in_child(task: _Task) -> bytes:
+    prepare_for_batches()
+    return msgspec.msgpack.encode(_run(task))
+
+
+def _run(task: _Task) -> _Result:
+    from nearkb.models.classifier import choose_device
+
+    extraction = _extractor(task.mining)(task.documents, task.with_concepts)
+    events = (concept_events(task.documents[n], task.origin, n, found) for n, found in extraction.concepts.items())
+    lines = b"".join([event + b"\n" for event in chain.from_iterable(events)])
+    # A GPU is left to the main process: a context for every job could fill its memory.
+    on_cpu = choose_device(task.mining.device).type == "cpu"
+    scored, unscored = (_score(task.mining, extraction.candidates), []) if on_cpu else ([], extraction.candidates)
+    return _Result(scored, unscored, lines, extraction.sentences, extraction.tokens, extraction.skipped)
+
+
+# The models are imported where they are first used: the main process of a pool needs none of them.
+def _score(mining: Mining, candidates: list[Candidate]) -> list[ScoredSentence]:
+    if not candidates:
+        return []
+    from nearkb.models.score import score
+
+    return score(_classifier(mining.device), candidates)
+
+
+@cache
+def _extractor(mining: Mining) -> "Extractor":
+    from nearkb.models.extract import Extractor
+
+    return Extractor(load_vocabulary(mining.objects))
+
+
+@cache
+def _classifier(device: str) -> "Classifier":
+    from nearkb.models.classifier import Classifier
+
+    return Classifier.load(shipped.FOLDER / shipped.CLASSIFIER, device)

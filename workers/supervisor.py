@@ -1,0 +1,46 @@
+"""Runs workers as child processes, and stops them all together."""
+
+import logging
+import multiprocessing
+import sys
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import wait
+
+from nearkb.schemas.errors import NearKBError
+from nearkb.workers.logs import configure_logs
+from nearkb.workers.processes import serve_parent
+from nearkb.workers.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+_STOP_SECONDS = 30
+
+
+def supervise(workers: Sequence[Worker], check: Callable[[], None] = lambda: None) -> None:
+    """Run until interrupted, or until a worker exits or `check` raises."""
+    context = multiprocessing.get_context("spawn")
+    children = [context.Process(target=_run_child, args=(worker,), name=worker.stage) for worker in workers]
+    try:
+        for child in children:
+            child.start()
+        while not (ended := wait([child.sentinel for child in children], timeout=1)):
+            check()
+        failed = next(child.name for child in children if child.sentinel in ended)
+        raise NearKBError(f"The {failed} worker stopped, so the others were stopped too. Its message is above.")
+    finally:
+        started = [child for child in children if child.pid]
+        for child in started:
+            child.terminate()
+        for child in started:
+            child.join(_STOP_SECONDS)
+            child.kill()
+
+
+def _run_child(worker: Worker) -> None:
+    serve_parent()
+    configure_logs(worker.stage, worker.service.log_format)
+    try:
+        worker.run()
+    except NearKBError as error:
+        logger.error("%s", error)
+        sys.exit(1)
