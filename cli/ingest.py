@@ -70,10 +70,8 @@ def feed(paths: tuple[Path, ...], wait: bool, timeout: int, reading: Reading, cl
 
     from nearkb.workers.admin import connect
     from nearkb.workers.feed import Feed
-    from nearkb.workers.logs import configure_logs
     from nearkb.workers.progress import wait_for_kb
 
-    configure_logs("feed")
     source = _Source(paths, reading, cluster.text_field, outputs=[])
     with connect(cluster) as admin:
         run = Feed(admin)

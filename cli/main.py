@@ -7,6 +7,7 @@ import click
 
 from nearkb.cli import analyse, ingest, operate, query, service, train
 from nearkb.schemas.errors import NearKBError
+from nearkb.workers.logs import configure_logs
 
 
 class _Commands(click.Group):
@@ -24,6 +25,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Mine which things are found near which, from English text."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    configure_logs(click.get_current_context().invoked_subcommand or "nearkb")
 
 
 for command in (

@@ -97,10 +97,8 @@ def watch(topic: str, from_beginning: bool, cluster: Cluster) -> None:
     import msgspec
 
     from nearkb.workers.admin import connect
-    from nearkb.workers.logs import configure_logs
     from nearkb.workers.subscribe import records_between
 
-    configure_logs("watch")
     name = getattr(cluster.topics, topic)
     with suppress(KeyboardInterrupt), connect(cluster) as admin:
         starts = admin.offsets(admin.partitions(name), "EARLIEST" if from_beginning else "LATEST", committed=True)
@@ -123,10 +121,8 @@ def _open(
             yield KnowledgeBase(store)
         return
     from nearkb.workers.admin import connect
-    from nearkb.workers.logs import configure_logs
     from nearkb.workers.snapshot import copy_kb
 
-    configure_logs("query")
     with connect(cluster) as admin, TemporaryDirectory() as folder, Store(Path(folder), writable=True) as store:
         copy_kb(admin, store, about, with_evidence)
         yield KnowledgeBase(store)

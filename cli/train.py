@@ -22,14 +22,12 @@ def train(
     models: tuple[str, ...], data: Path, out: Path, wordnet: Path, tagger_teacher: str, teacher: str, device: str
 ) -> None:
     """Rebuild the named models, or all four, with a fixed seed."""
-    from nearkb.workers.logs import configure_logs
 
     try:
         from nearkb.models.training.recipes import Recipes
     except ModuleNotFoundError as error:
         raise NearKBError(f"Training needs {error.name}. In the checkout, run: pip install '.[train]'") from error
 
-    configure_logs("train")
     recipes = Recipes(data, wordnet, out, tagger_teacher, teacher, device)
     for model in _MODELS:
         if model in models or not models:

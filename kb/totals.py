@@ -7,7 +7,7 @@ from msgspec import Struct
 from nearkb.schemas.messages import CONFIDENCE_SCALE
 
 _FACT_MIN_SUPPORT = 3
-_FACT_MIN_MEAN_CONFIDENCE = 0.7
+_FACT_MIN_MEAN_CONFIDENCE = 0.6
 # Without it, two objects seen only once, together, would outrank every well-attested pair.
 _SCORE_DAMPING = 25
 

@@ -35,7 +35,7 @@ def _spelled(sentence: Sentence, name: str, lemmatizer: Lemmatizer) -> list[int]
     *modifiers, head = singular(name, lemmatizer).split(" ")
     found = []
     for token, (word, lemma) in enumerate(zip(sentence.words, sentence.lemmas, strict=True)):
-        if head in (word, lemma, singular(word.strip("'\"_-.,;"), lemmatizer)):
+        if head in (word, lemma, singular(word, lemmatizer), word.removesuffix("s")):
             before = [word for word in sentence.words[:token] if word != "-"]
             if before[len(before) - len(modifiers) :] == modifiers:
                 found.append(token)

@@ -72,7 +72,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset="earliest" if service.skip_lost_input else "none",
             session_timeout_ms=service.session_timeout * 1000,
-            heartbeat_interval_ms=1000,
+            heartbeat_interval_ms=min(1000, service.session_timeout * 250),
             metadata_max_age_ms=10_000,
         )
 
@@ -123,7 +123,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
                 await self._ensure_consumer().commit(delivery.positions)
                 return True
         except (KafkaError, IllegalStateError) as error:
-            logger.info("Offsets were not committed, so their messages may be replayed: %r", error)
+            logger.warning("Offsets were not committed, so their messages may be replayed: %r", error)
         return False
 
 

@@ -24,6 +24,7 @@ def configure_logs(role: str, log_format: str = "text") -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("nearkb").setLevel(logging.INFO)
+    logging.getLogger("nearkb.workers.faust_internals").setLevel(logging.WARNING)  # Faust narrates its services here
     # These log each retry as an error. What they give up on reaches nearkb as an exception.
     for name in ("kafka", "aiokafka"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

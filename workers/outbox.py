@@ -61,7 +61,7 @@ async def _send(producer: AIOKafkaProducer, topic: str, partition: int, records:
         batch = producer.create_batch()
         for index in range(sent, len(records)):
             key, value, headers = records[index]
-            if batch.append(timestamp=None, key=key, value=value, headers=headers) is None:
+            if batch.append(timestamp=None, key=key, value=value, headers=list(headers)) is None:
                 break
         sent += batch.record_count()
         metadata = await (await producer.send_batch(batch, topic, partition=partition))

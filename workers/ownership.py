@@ -1,12 +1,12 @@
 """A worker's hold on one partition of a table, and the order in which it changes it.
 
 To take a partition:
-1. Start its producer. A transactional one fences the previous owner and aborts its open transaction.
+1. Start its transactional producer, which fences the previous owner and aborts its open transaction.
 2. Read the changelog from where the local store ends.
 
 For each batch:
 3. Send the output and the changed rows.
-4. Commit the transaction, if there is one.
+4. Commit the transaction.
 5. Write the rows to the local store, which therefore never holds what the changelog lacks.
 6. Acknowledge the delivery, which commits the input offsets.
 
@@ -24,11 +24,10 @@ from nearkb.workers.reading import read_to_end
 
 
 class OwnedPartition:
-    def __init__(self, store: TablePartition, changelog: TopicPartition, producer: AIOKafkaProducer, transactional: bool):
+    def __init__(self, store: TablePartition, changelog: TopicPartition, producer: AIOKafkaProducer) -> None:
         self.store = store
         self._changelog = changelog
         self._producer = producer
-        self._transactional = transactional
 
     async def restore(self, cluster: Cluster) -> None:
         async for records, remaining in read_to_end(cluster, {self._changelog: self.store.changelog_end}):
@@ -40,10 +39,8 @@ class OwnedPartition:
 
     async def commit(self, rows: Rows, outbox: Outbox) -> None:
         outbox[self._changelog] += [(key, value, ()) for key, value in rows.items()]
-        if self._transactional:
-            await self._producer.begin_transaction()
+        await self._producer.begin_transaction()
         ends = await send(self._producer, outbox)
-        if self._transactional:
-            await self._producer.commit_transaction()
+        await self._producer.commit_transaction()
         if rows:
             self.store.apply(rows, ends[self._changelog])

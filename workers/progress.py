@@ -38,7 +38,7 @@ def wait_for_kb(admin: Admin, patience: float, on_progress: Callable[[str, int],
         ends = admin.offsets(admin.partitions(*admin.topics.inputs(stage)))
         _wait(stage, ends, partial(_handled, admin, stage, ends), patience, on_progress)
     # A committed transaction becomes visible a moment later.
-    ends = admin.offsets(admin.partitions(*admin.topics.kb))
+    ends = admin.offsets(admin.partitions(*admin.topics.kb, admin.topics.concepts))
     _wait("aggregate", ends, partial(admin.offsets, ends, committed=True), patience, on_progress)
 
 

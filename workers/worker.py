@@ -20,7 +20,7 @@ from nearkb.schemas.settings import Cluster, Mining, Service
 from nearkb.schemas.topics import STAGES, Stage
 from nearkb.workers import metrics
 from nearkb.workers.admin import connect
-from nearkb.workers.agents.base import StageAgent
+from nearkb.workers.agents.base import StageAgent, first_cause
 from nearkb.workers.faust_internals import WorkerApp
 from nearkb.workers.probes import serve_probes
 from nearkb.workers.processes import prepare_for_batches
@@ -91,8 +91,7 @@ async def _run_agent(app: WorkerApp, agent: StageAgent) -> None:
     try:
         done, _ = await asyncio.wait([delivering, failed], return_when=asyncio.FIRST_COMPLETED)
         error = None if delivering.cancelled() else done.pop().exception()
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
+        error = error and first_cause(error)
         if isinstance(error, KafkaError):
             raise NearKBError(f"Giving up after repeated Kafka errors: {error!r}") from error
         if error:

@@ -16,7 +16,7 @@ _PHYSICAL = {_ANIMAL, _ARTIFACT, _FOOD, _NATURAL_OBJECT, _PLANT}
 # Taxa, drugs and particles are filed with things, but nobody finds one beside another.
 _NOT_OBJECTS = {"taxonomic group", "drug", "elementary particle", "microorganism", "meal", "nutrient"}
 _PLAIN_MODIFIER = re.compile(
-    r"(black|white|red|blue|green|brown|gray|grey|yellow|dark|small|little|big|large|great|old|young|wild"
+    r"(black|white|red|blue|green|brown|gray|grey|yellow|purple|dark|small|little|big|large|great|old|young|wild"
     r"|common|front|back|side|main|upper|lower|single|double|open|long|short|round|new|the) "
 )
 _ENTRY = re.compile(r"[a-z]{3,}([ -][a-z]+){0,2}")

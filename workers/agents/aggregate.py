@@ -16,43 +16,36 @@ from nearkb.schemas.messages import ModelIds
 from nearkb.schemas.settings import Mining
 from nearkb.workers import metrics
 from nearkb.workers.admin import Admin
-from nearkb.workers.agents.base import Records, StageAgent
+from nearkb.workers.agents.base import Records, TableAgent
 from nearkb.workers.agents.batches import decode_scores
 from nearkb.workers.faust_internals import WorkerApp
 from nearkb.workers.outbox import Outbox
-from nearkb.workers.ownership import OwnedPartition
 
 _encode = msgspec.json.Encoder().encode
 
 
-class AggregateAgent(StageAgent):
+class AggregateAgent(TableAgent):
     stage = "aggregate"
 
     def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
         super().__init__(app, admin, mining)
         self._mining = mining
-        self._changelog = self.topics.changelog(self.topics.scores)
-        self._table = app.table_partitions(self._changelog, self.topic_info[self._changelog].id)
 
     async def take(self, partitions: list[TopicPartition]) -> None:
         metrics.PAIRS.clear()
         metrics.FACTS.clear()
-        self._owned = {}
-        for _, partition in partitions:
-            producer = await self.new_producer(f"{self.topics.group(self.stage)}.{partition}")
-            changelog = TopicPartition(self._changelog, partition)
-            owned = self._owned[partition] = OwnedPartition(self._table(partition), changelog, producer, transactional=True)
-            await owned.restore(self.cluster)
+        await super().take(partitions)
+        for (_, partition), owned in self.owned.items():
             read_manifest(owned.store)
             _report_size(partition, read_size(owned.store))
 
     async def handle(self, records: Records) -> None:
         async with asyncio.TaskGroup() as group:
             for source, fetched in records.items():
-                group.create_task(self._count(source.partition, fetched))
+                group.create_task(self._count(source, fetched))
 
-    async def _count(self, partition: int, records: list[ConsumerRecord]) -> None:
-        owned = self._owned[partition]
+    async def _count(self, source: TopicPartition, records: list[ConsumerRecord]) -> None:
+        owned, partition = self.owned[source], source.partition
         batches = [decode_scores(record.value) for record in records]
         sentences, rows = uncounted(owned.store, batches)
         metrics.DUPLICATES.labels(self.stage).inc(sum(len(batch.sentences) for batch in batches) - len(sentences))

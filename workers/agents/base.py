@@ -15,11 +15,16 @@ from nearkb.workers import metrics
 from nearkb.workers.admin import Admin
 from nearkb.workers.faust_internals import Delivery, WorkerApp
 from nearkb.workers.outbox import start_producer, stop_producer
+from nearkb.workers.ownership import OwnedPartition
 
 logger = logging.getLogger(__name__)
 
 Records = dict[TopicPartition, list[ConsumerRecord]]
 _MAX_ATTEMPTS = 8
+
+
+def first_cause(error: BaseException) -> BaseException:
+    return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 class StageAgent(ABC):
@@ -73,7 +78,7 @@ class StageAgent(ABC):
             except* (KafkaError, TimeoutError) as errors:
                 if attempt == _MAX_ATTEMPTS:
                     raise
-                logger.warning("Trying a batch again after %r", errors.exceptions[0])
+                logger.warning("Trying a batch again after %r", first_cause(errors))
                 metrics.ERRORS.labels(self.stage).inc()
             await self.release()
             # Long enough for a fenced worker to hear that its partitions have moved.
@@ -93,3 +98,21 @@ class StageAgent(ABC):
                 await self.handle(delivery.records)
             metrics.MESSAGES.labels(self.stage).inc(count)
             metrics.BATCH_SIZE.labels(self.stage).observe(count)
+
+
+class TableAgent(StageAgent):
+    """An agent with a table for each of its input topics, partitioned like that topic."""
+
+    def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
+        super().__init__(app, admin, mining)
+        changelogs = {topic: self.topics.changelog(topic) for topic in self.topics.inputs(self.stage)}
+        self._tables = {topic: app.table_partitions(name, self.topic_info[name].id) for topic, name in changelogs.items()}
+        self.owned: dict[TopicPartition, OwnedPartition] = {}
+
+    async def take(self, partitions: list[TopicPartition]) -> None:
+        self.owned = {}
+        for source in partitions:
+            changelog = TopicPartition(self.topics.changelog(source.topic), source.partition)
+            producer = await self.new_producer(transactional_id=f"{changelog.topic}.{changelog.partition}")
+            self.owned[source] = OwnedPartition(self._tables[source.topic](source.partition), changelog, producer)
+            await self.owned[source].restore(self.cluster)

@@ -15,13 +15,12 @@ from nearkb.schemas.settings import Mining
 from nearkb.schemas.sizing import batched_by_size
 from nearkb.workers import metrics
 from nearkb.workers.admin import Admin
-from nearkb.workers.agents.base import Records, StageAgent
+from nearkb.workers.agents.base import Records, TableAgent
 from nearkb.workers.agents.batches import batch_records
 from nearkb.workers.concept_events import concept_events
 from nearkb.workers.dead_letters import dead_letter
 from nearkb.workers.faust_internals import WorkerApp
 from nearkb.workers.outbox import Outbox
-from nearkb.workers.ownership import OwnedPartition
 from nearkb.workers.partitioning import partition_of
 
 # A compressed fetch can hold far more text than is worth having in memory at once.
@@ -29,7 +28,7 @@ _STEP_BYTES = 300_000
 _EMPTY = "empty_message"
 
 
-class ExtractAgent(StageAgent):
+class ExtractAgent(TableAgent):
     stage = "extract"
 
     def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
@@ -39,28 +38,19 @@ class ExtractAgent(StageAgent):
         vocabulary = load_vocabulary(mining.objects)
         self._extract = Extractor(vocabulary)
         self._models = model_ids(vocabulary)
-        changelogs = {topic: self.topics.changelog(topic) for topic in self.topics.texts}
-        self._tables = {t: app.table_partitions(name, self.topic_info[name].id) for t, name in changelogs.items()}
         metrics.MODEL.info({"tagger": self._models.tagger, "vocabulary": self._models.vocabulary})
         for reason in (*SKIP_REASONS, _EMPTY):
             metrics.SKIPPED.labels(reason)
 
     async def take(self, partitions: list[TopicPartition]) -> None:
         await self._check_inputs()
-        # No fencing: a stale owner can only write the rows that the new one derives too.
-        producer = await self.new_producer()
-        self._owned = {}
-        for source in partitions:
-            changelog = TopicPartition(self.topics.changelog(source.topic), source.partition)
-            store = self._tables[source.topic](source.partition)
-            self._owned[source] = OwnedPartition(store, changelog, producer, transactional=False)
-            await self._owned[source].restore(self.cluster)
+        await super().take(partitions)
 
     async def handle(self, records: Records) -> None:
         await self._check_inputs()
         for source, fetched in records.items():
             for step in batched_by_size(fetched, lambda record: len(record.value or b""), _STEP_BYTES):
-                await self._owned[source].commit(*await asyncio.to_thread(self._step, source, step))
+                await self.owned[source].commit(*await asyncio.to_thread(self._step, source, step))
 
     async def _check_inputs(self) -> None:
         """Offsets mean nothing in a topic that was made again, and Kafka need not say so."""
@@ -72,7 +62,7 @@ class ExtractAgent(StageAgent):
         outbox = Outbox()
         origin = f"{self.topic_info[source.topic].id}:{source.partition}"
         received = self._decode(records, outbox)
-        documents, rows = first_arrivals(self._owned[source].store, origin, received)
+        documents, rows = first_arrivals(self.owned[source].store, origin, received)
         extraction = self._extract(documents)
 
         batch = Batch(origin, self._models, extraction.candidates, records[0].timestamp / 1000)

@@ -1,0 +1,9 @@
+FROM python:3.12-slim
+
+COPY . /src
+RUN pip install --no-cache-dir /src && rm -r /src && useradd --create-home nearkb && install -d -o nearkb /data
+
+USER nearkb
+ENV NEARKB_DATA=/data
+VOLUME /data
+ENTRYPOINT ["nearkb"]

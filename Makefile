@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TOOLS := $(CURDIR)/.venv/tools
+PACKAGES := schemas models kb workers cli
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/nearkb mine examples/a_week_at_the_cottage.txt --kb demo-kb
+	$(BIN)/nearkb facts --kb demo-kb
+	$(BIN)/nearkb why kettle stove --kb demo-kb
+
+test: .venv/installed-dev
+	bash tests/fetch_tools.sh "$(TOOLS)"
+	PATH="$(TOOLS)/bin:$(TOOLS)/usr/bin:$$PATH" $(BIN)/pytest $(ARGS)
+
+# mypy cannot follow an editable install's package-dir, so it gets the namespace as links.
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typed/nearkb && ln -sf $(addprefix ../../../,$(PACKAGES)) build/typed/nearkb/
+	MYPYPATH=build/typed $(BIN)/mypy -p nearkb
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed
+
+$(BIN)/pip:
+	@echo "Installing into .venv. The first time, this downloads torch, which is several GB."
+	$(PYTHON) -m venv .venv
