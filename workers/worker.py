@@ -56,7 +56,10 @@ class Worker:
             app = WorkerApp(admin.topics.group(self.stage), self.cluster, self.service, folder)
             agent: StageAgent = agent_type(app, admin, self.mining)
             self._serve_probes(lambda: agent.is_ready)
-            await _run_agent(app, agent)
+            try:
+                await _run_agent(app, agent)
+            except KafkaError as error:
+                raise NearKBError(f"Giving up on Kafka at {self.cluster.brokers}: {error!r}") from error
 
     def _serve_probes(self, is_ready: Callable[[], bool]) -> None:
         first = self.service.metrics_port or _FIRST_METRICS_PORT + _PORTS_PER_STAGE * STAGES.index(self.stage)
@@ -91,11 +94,8 @@ async def _run_agent(app: WorkerApp, agent: StageAgent) -> None:
     try:
         done, _ = await asyncio.wait([delivering, failed], return_when=asyncio.FIRST_COMPLETED)
         error = None if delivering.cancelled() else done.pop().exception()
-        error = error and first_cause(error)
-        if isinstance(error, KafkaError):
-            raise NearKBError(f"Giving up after repeated Kafka errors: {error!r}") from error
         if error:
-            raise error
+            raise first_cause(error)
     finally:
         delivering.cancel()
         with suppress(TimeoutError):

@@ -103,6 +103,8 @@ class _Trial:
         self._send_for(1)
 
     def restart_broker(self, stage):
+        # A worker that finds no broker when it starts says so and exits.
+        self._send_until(lambda: all(member.is_ready() for member in self._fleet.members))
         member = self._freeze_mid_batch(stage)
         self._kafka.restart(while_down=lambda: member.signal(signal.SIGCONT))
 
