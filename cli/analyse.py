@@ -82,7 +82,7 @@ def _line_batches() -> Iterator[dict[int, str]]:
     """The lines that have arrived, by number: many from a file, and one at a time from a person."""
     unfinished, count = bytearray(), 0
     while True:
-        received = sys.stdin.buffer.read1(_READ_BYTES)  # type: ignore[attr-defined]
+        received = sys.stdin.buffer.read1(_READ_BYTES)  # type: ignore[union-attr]
         unfinished += received
         if received and b"\n" not in received:
             continue

@@ -96,7 +96,9 @@ class _Source:
         written = [path.resolve() for path in outputs if path]
         self._files = [file for file in list_files(paths) if not any(map(file.resolve().is_relative_to, written))]
         if not self._files:
-            raise NearKBError(f"There is no file to read in {paths[0]}, apart from hidden files and nearkb's own output.")
+            raise NearKBError(
+                f"There is no file to read in {paths[0]}, apart from hidden files and nearkb's own output."
+            )
         self._reading, self._text_field = reading, text_field
         self._errors = 0
 

@@ -59,7 +59,9 @@ paths = click.argument("paths", nargs=-1, required=True, type=click.Path(exists=
 data = setting("--data", type=FOLDER, required=True, help="The folder for local state.")
 log_format = setting("--log-format", type=click.Choice(["text", "json"]), default=Service.log_format)
 objects = setting("--objects", type=FILE, help="A list of objects, one a line, in place of the shipped vocabulary.")
-device = setting("--device", type=click.Choice(["auto", "cpu", "cuda"]), default=Mining.device, help="Where to classify.")
+device = setting(
+    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default=Mining.device, help="Where to classify."
+)
 text_field = setting("--text-field", default=Cluster.text_field, help="The JSON field that holds the text.")
 
 _LAYOUT = (
@@ -73,14 +75,20 @@ cluster = _gathered(
     Cluster,
     setting("--brokers", default=Cluster.brokers, help="host:port, separated by commas."),
     *_LAYOUT,
-    setting("--text-topic", "text_topics", type=_topic_name, metavar="NAME", multiple=True, help="An existing input topic."),
+    setting(
+        "--text-topic", "text_topics", type=_topic_name, metavar="NAME", multiple=True, help="An existing input topic."
+    ),
     setting("--replication", default=Cluster.replication, help="Of new topics; -1 is the broker's default."),
     setting(
         "--security-protocol",
         type=click.Choice(["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"]),
         default=Cluster.security_protocol,
     ),
-    setting("--sasl-mechanism", type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]), default=Cluster.sasl_mechanism),
+    setting(
+        "--sasl-mechanism",
+        type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]),
+        default=Cluster.sasl_mechanism,
+    ),
     setting("--sasl-username"),
     setting("--sasl-password", help="Prefer the variable: other users can see a command line."),
     setting("--ssl-ca-location", type=FILE, help="Trusted certificates (PEM), in place of the system's."),
@@ -101,8 +109,15 @@ service = _gathered(
     setting("--metrics-host", default=Service.metrics_host),
     setting("--metrics-port", type=PORT, help="By default, the first free port from 9410, 9510 or 9610, by stage."),
     setting("--batch-bytes", type=POSITIVE, default=Service.batch_bytes, help="A batch closes at this size."),
-    setting("--batch-wait-ms", type=click.IntRange(0, 10_000), default=Service.batch_wait_ms, help="Or after this long."),
-    setting("--session-timeout", type=POSITIVE, default=Service.session_timeout, help="Seconds until a silent worker is replaced."),
+    setting(
+        "--batch-wait-ms", type=click.IntRange(0, 10_000), default=Service.batch_wait_ms, help="Or after this long."
+    ),
+    setting(
+        "--session-timeout",
+        type=POSITIVE,
+        default=Service.session_timeout,
+        help="Seconds until a silent worker is replaced.",
+    ),
     setting("--skip-lost-input", is_flag=True, help="Carry on if retention has deleted unread messages."),
     log_format,
 )

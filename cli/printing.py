@@ -24,4 +24,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     aligns = [str.ljust if isinstance(cell, str) else str.rjust for cell in rows[0]]
     for row in cells:
-        click.echo("  ".join(align(cell, width) for align, cell, width in zip(aligns, row, widths, strict=True)).rstrip())
+        click.echo(
+            "  ".join(align(cell, width) for align, cell, width in zip(aligns, row, widths, strict=True)).rstrip()
+        )

@@ -7,7 +7,9 @@ from nearkb.schemas.documents import Document
 from nearkb.schemas.messages import Batch, ScoredSentence
 
 
-def first_arrivals(stored: RowSource, origin: str, documents: Mapping[int, Document]) -> tuple[dict[int, Document], Rows]:
+def first_arrivals(
+    stored: RowSource, origin: str, documents: Mapping[int, Document]
+) -> tuple[dict[int, Document], Rows]:
     """The documents to extract, by offset, and the rows that remember them.
 
     A document met again at its first position is a replay, and is kept: its results may have been lost.

@@ -35,7 +35,9 @@ def _quote(sentence: ScoredSentence, pair: ScoredPair) -> Evidence:
     return Evidence(text, pair.confidence / CONFIDENCE_SCALE, sentence.document, a_span, b_span)
 
 
-def _excerpt(text: str, earlier: tuple[int, int], later: tuple[int, int]) -> tuple[str, tuple[int, int], tuple[int, int]]:
+def _excerpt(
+    text: str, earlier: tuple[int, int], later: tuple[int, int]
+) -> tuple[str, tuple[int, int], tuple[int, int]]:
     """Equal context around both mentions, and their spans in the result."""
     mentioned = earlier[1] - earlier[0] + later[1] - later[0]
     context = (MAX_EVIDENCE_CHARS - 3 * len(_GAP) - mentioned) // 4

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self, cast
+from typing import Any, Self
 
 from rocksdict import AccessType, BlockBasedOptions, DBCompressionType, Options, Rdict, WriteBatch
 
@@ -11,15 +11,25 @@ from nearkb.kb.rows import PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
 from nearkb.schemas.errors import NearKBError
 
 
-def write_rows(database: Rdict, rows: Rows) -> None:
-    """Write all the rows or, in a crash, none."""
-    batch = WriteBatch(raw_mode=True)
-    for key, value in rows.items():
-        batch.put(key, value)
-    database.write(batch)
+class Database:
+    """Rows in RocksDB."""
+
+    def __init__(self, database: Rdict) -> None:
+        self._database: Any = database
+
+    def get(self, keys: list[bytes], /) -> list[bytes | None]:
+        values: list[bytes | None] = self._database.get(keys)
+        return values
+
+    def write(self, rows: Rows) -> None:
+        """Write all the rows or, in a crash, none."""
+        batch = WriteBatch(raw_mode=True)
+        for key, value in rows.items():
+            batch.put(key, value)
+        self._database.write(batch)
 
 
-class Store:
+class Store(Database):
     def __init__(self, folder: Path, writable: bool = False) -> None:
         """One process may write a folder. Any number may read it meanwhile, as it was when they opened it."""
         database = folder / "rocksdb"
@@ -29,7 +39,7 @@ class Store:
             database.mkdir(parents=True)
         access = AccessType.read_write() if writable else AccessType.read_only()
         try:
-            self._database = Rdict(str(database), _options(), access_type=access)
+            super().__init__(Rdict(str(database), _options(), access_type=access))
         except Exception as error:  # rocksdict raises no narrower type
             cause = "another `nearkb mine` is writing to it" if "lock" in str(error).lower() else error
             raise NearKBError(f"Cannot open the KB in {folder}: {cause}.") from error
@@ -43,20 +53,17 @@ class Store:
         if self._writable:
             self._database.close()
 
-    def get(self, keys: list[bytes], /) -> list[bytes | None]:
-        return cast(list[bytes | None], self._database.get(keys))
-
     def scan(self, kind: RowKind[Value], start: str = "") -> Iterator[tuple[str, Value]]:
         """The rows whose names begin with `start`, in order."""
         prefix = kind.key(start)
-        for key, value in cast(Iterator[tuple[bytes, bytes]], self._database.items(from_key=prefix)):
+        for key, value in self._database.items(from_key=prefix):
             if not key.startswith(prefix):
                 break
             yield key[len(kind.prefix) :].decode(), kind.decoder.decode(value)
 
     def write(self, rows: Rows) -> None:
         pairs = (key[1:].decode().partition("|") for key in rows if key.startswith(PAIRS.prefix))
-        write_rows(self._database, rows | REVERSED_PAIRS.rows({f"{b}|{a}": True for a, _, b in pairs}))
+        super().write(rows | REVERSED_PAIRS.rows({f"{b}|{a}": True for a, _, b in pairs}))
 
 
 def _options() -> Options:

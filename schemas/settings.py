@@ -29,7 +29,9 @@ class Cluster:
     ssl_key_location: Path | None = None
 
     def __post_init__(self) -> None:
-        if self.uses_sasl != bool(self.sasl_username or self.sasl_password) or (self.uses_sasl and not self.sasl_password):
+        if self.uses_sasl != bool(self.sasl_username or self.sasl_password) or (
+            self.uses_sasl and not self.sasl_password
+        ):
             raise NearKBError(
                 "SASL needs --security-protocol SASL_SSL or SASL_PLAINTEXT, --sasl-username and NEARKB_SASL_PASSWORD."
             )

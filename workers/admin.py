@@ -84,7 +84,9 @@ class Admin:
     def offsets(self, partitions: Iterable[TopicPartition], which: str = "LATEST", committed: bool = False) -> Offsets:
         """With `committed`, LATEST stops at the first open transaction."""
         wanted = dict.fromkeys(partitions, OffsetSpec[which])
-        found = patiently(self.client.list_partition_offsets, wanted, "read_committed" if committed else "read_uncommitted")
+        found = patiently(
+            self.client.list_partition_offsets, wanted, "read_committed" if committed else "read_uncommitted"
+        )
         return {partition: answer.offset for partition, answer in found.items()}
 
     def group_offsets(self, group: str) -> Offsets:
@@ -136,7 +138,11 @@ class Admin:
         if now != before:
             raise NearKBError(
                 f"{name} had {before} partitions and now has {now}, so a document sent again could count twice. "
-                + (f"To accept that, give {changelog} {now} partitions too. Otherwise rebuild" if now > before else "Rebuild")
+                + (
+                    f"To accept that, give {changelog} {now} partitions too. Otherwise rebuild"
+                    if now > before
+                    else "Rebuild"
+                )
                 + " under a new --prefix."
             )
 

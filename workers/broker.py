@@ -77,7 +77,11 @@ class Broker:
                     raise NearKBError(f"Kafka could not format {self._data}. See {self.log}.")
             # In its own session, so that Ctrl-C reaches it only after the workers have stopped.
             self._process = subprocess.Popen(
-                [*java, "kafka.Kafka", properties], stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                [*java, "kafka.Kafka", properties],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
             )
         try:
             self._wait_until_started()
@@ -126,7 +130,9 @@ class Broker:
 
 
 def _java_escaped(value: str) -> str:
-    return re.sub(r"[^ -\[\]-~]", lambda found: "\\u" + found[0].encode("utf-16-be").hex(" ", 2).replace(" ", "\\u"), value)
+    return re.sub(
+        r"[^ -\[\]-~]", lambda found: "\\u" + found[0].encode("utf-16-be").hex(" ", 2).replace(" ", "\\u"), value
+    )
 
 
 def _java_command() -> list[str]:

@@ -22,10 +22,9 @@ from aiokafka.errors import IllegalStateError, KafkaError, NoOffsetForPartitionE
 from faust.app.base import BootStrategy
 from faust.tables.manager import TableManager
 from faust.transport.drivers import aiokafka as driver
-from rocksdict import Rdict
 
 from nearkb.kb.rows import Rows
-from nearkb.kb.store import write_rows
+from nearkb.kb.store import Database
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster, Service
 
@@ -64,7 +63,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         # Faust offers read_committed only together with its own exactly_once.
-        service = self.app.service
+        service = self.app.running
         return AIOKafkaConsumer(
             **self.app.cluster.client_options(),
             group_id=self.app.conf.id,
@@ -78,7 +77,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     async def fetch(self) -> Delivery | None:
         """Gather records until there are enough, or the first has waited long enough."""
-        consumer, service = self._ensure_consumer(), self.app.service
+        consumer, service = self._ensure_consumer(), self.app.running
         subscription = consumer._subscription.subscription
         assignment = subscription and subscription.assignment
         if assignment is None or not assignment.active:
@@ -148,7 +147,11 @@ class _Consumer(driver.Consumer):
             await channel.put(delivery)
             await delivery.handled.wait()
             state = delivery.assignment, delivery.positions
-            if delivery.positions and state != committed and await thread.call_thread(thread.commit_positions, delivery):
+            if (
+                delivery.positions
+                and state != committed
+                and await thread.call_thread(thread.commit_positions, delivery)
+            ):
                 committed = state
 
 
@@ -170,7 +173,7 @@ class WorkerApp(faust.App):
     BootStrategy = _Boot
 
     def __init__(self, group: str, cluster: Cluster, service: Service, data: Path) -> None:
-        self.cluster, self.service = cluster, service
+        self.cluster, self.running = cluster, service  # Faust has its own `service`
         super().__init__(
             group,
             broker="kafka://unused",  # the consumer connects by `cluster`
@@ -208,11 +211,11 @@ class WorkerApp(faust.App):
         )
 
 
-class TablePartition:
+class TablePartition(Database):
     """One partition of a Faust table's RocksDB store."""
 
     def __init__(self, store: Any, partition: int) -> None:
-        self._database: Rdict = store._db_for_partition(partition)
+        super().__init__(store._db_for_partition(partition))
         self._offset_key: bytes = store.offset_key
 
     @property
@@ -220,9 +223,6 @@ class TablePartition:
         """The changelog offset from which this store has yet to read."""
         return int(self._database.get(self._offset_key) or -1) + 1
 
-    def get(self, keys: list[bytes], /) -> list[bytes | None]:
-        return cast(list[bytes | None], self._database.get(keys))
-
     def apply(self, rows: Rows, changelog_end: int) -> None:
         """Store rows that the changelog holds for certain, together with how far it has been read."""
-        write_rows(self._database, rows | {self._offset_key: b"%d" % (changelog_end - 1)})
+        self.write(rows | {self._offset_key: b"%d" % (changelog_end - 1)})

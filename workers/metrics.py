@@ -14,10 +14,14 @@ GPU_MEMORY = Gauge("nearkb_gpu_memory_bytes", "GPU memory that the classifier ho
 
 MESSAGES = Counter("nearkb_messages", "Messages handled", ["stage"])
 ERRORS = Counter("nearkb_errors", "Batches tried again after a Kafka error", ["stage"])
-BATCH_SIZE = Histogram("nearkb_batch_messages", "Messages in a batch", ["stage"], buckets=(1, 4, 16, 64, 256, 1024, 4096))
+BATCH_SIZE = Histogram(
+    "nearkb_batch_messages", "Messages in a batch", ["stage"], buckets=(1, 4, 16, 64, 256, 1024, 4096)
+)
 BATCH_SECONDS = Histogram("nearkb_batch_seconds", "Time to handle and send a batch", ["stage"], buckets=_SECONDS)
 LAG = Gauge("nearkb_consumer_lag", "Offsets not yet fetched", ["stage", "topic", "partition"])
-LAST_PROGRESS = Gauge("nearkb_last_progress_timestamp_seconds", "When the worker last polled, finished or restored a batch")
+LAST_PROGRESS = Gauge(
+    "nearkb_last_progress_timestamp_seconds", "When the worker last polled, finished or restored a batch"
+)
 RESTORED_RECORDS = Counter("nearkb_restored_records", "Changelog records read into local tables")
 RESTORE_REMAINING = Gauge("nearkb_restore_remaining_records", "Offsets left in the changelog partition being restored")
 

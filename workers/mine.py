@@ -60,7 +60,9 @@ class _Result(msgspec.Struct):
     skipped: dict[str, int]
 
 
-def mine(documents: Iterable[Document], store: Store, mining: Mining, jobs: int, concepts_out: IO[bytes] | None) -> Report:
+def mine(
+    documents: Iterable[Document], store: Store, mining: Mining, jobs: int, concepts_out: IO[bytes] | None
+) -> Report:
     """Each batch is written at once with its documents' fingerprints, so a run that is cut off can be repeated."""
     prepare_for_batches()
     models = model_ids(load_vocabulary(mining.objects))

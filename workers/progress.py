@@ -53,7 +53,11 @@ def _remaining(ends: Offsets, reached: Offsets) -> int:
 
 
 def _wait(
-    stage: Stage, ends: Offsets, reached: Callable[[], Offsets], patience: float, on_progress: Callable[[str, int], None]
+    stage: Stage,
+    ends: Offsets,
+    reached: Callable[[], Offsets],
+    patience: float,
+    on_progress: Callable[[str, int], None],
 ) -> None:
     least, deadline = None, 0.0
     while remaining := _remaining(ends, reached()):

@@ -56,7 +56,9 @@ class FileReader:
             try:
                 yield from self._parse(file, self._lines(file))
             except UnicodeError:
-                cause = f"is not {self.reading.encoding} text. Name its encoding, such as --encoding cp1252 or utf-16"
+                cause = (
+                    f"is binary, or not {self.reading.encoding}. For text, pass --encoding, such as cp1252 or utf-16"
+                )
                 self.on_error(InputError(f"{file} {cause}."))
             except (InputError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
                 self.on_error(InputError(f"{file} cannot be read: {error}"))
@@ -70,7 +72,7 @@ class FileReader:
             reported = 0
             for number, line in enumerate(lines):
                 if "\0" in line:
-                    raise InputError("it holds NUL bytes. Unpack an archive; for UTF-16, pass --encoding.")
+                    raise InputError("it is binary, an archive or UTF-16 (--encoding utf-16), as it holds NUL bytes.")
                 if number % 256 == 0 and raw.seekable():
                     self.on_bytes_read(raw.tell() - reported)
                     reported = raw.tell()

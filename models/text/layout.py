@@ -77,9 +77,10 @@ def _wrap_votes(run: list[str]) -> int:
     if len(run) == 1:
         return 0 if _PUNCTUATED.search(run[0][-8:]) is None else -1
     width = max(map(len, run))
-    votes = 1 if _PUNCTUATED.search(run[-1][-8:]) else -2
-    if run[0][0].isupper() and run[-1][0].islower():
-        votes += 1
+    votes = -2
+    if _PUNCTUATED.search(run[-1][-8:]):
+        has_sentence_shape = run[0].lstrip("\"'“‘")[:1].isupper() and run[-1][0].islower()
+        votes = 3 if has_sentence_shape else 1
     for line, following in pairwise(run):
         next_word = following.partition(" ")[0]
         if _DANGLING.search(line[-8:]):

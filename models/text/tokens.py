@@ -15,7 +15,7 @@ from nearkb.schemas.limits import MAX_WORD_CHARS
 _SEPARATOR = "\n"
 _COLUMNS = [LOWER, LENGTH, SPACY, NORM, PREFIX, SUFFIX, SHAPE]
 # spaCy leaves "the shelf,--a cup" in one piece, and old books are full of it.
-_DASH = r"""[,;:.!?"')]*(?:--+|—)["'(]*"""
+_DASH = r"""[,;:.!?"')](?=[,;:.!?"')]*(?:--|—))|--+|—|(?:(?<=--)|(?<=—))["'(]"""
 _MAX_REMEMBERED_CHUNKS = 400_000
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -76,7 +76,7 @@ class Tokenizer:
 
     def _forget(self) -> None:
         """Start afresh, since spaCy keeps every word that it has seen."""
-        english = spacy.blank("en")
-        self._spacy: Any = english.tokenizer
-        self._spacy.infix_finditer = compile_infix_regex([_DASH, *(english.Defaults.infixes or ())]).finditer
+        english: Any = spacy.blank("en")
+        self._spacy = english.tokenizer
+        self._spacy.infix_finditer = compile_infix_regex([_DASH, *english.Defaults.infixes]).finditer
         self._chunk_rows: dict[str, bytes] = {_SEPARATOR: self._spacy(_SEPARATOR).to_array(_COLUMNS).tobytes()}

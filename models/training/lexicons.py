@@ -44,7 +44,7 @@ def build_vocabulary(wordnet: WordNet, path: Path) -> None:
     nouns -= _entries(synonyms)
     # "Arm chair" is matched as "armchair", and must not become a second object.
     closed_forms = nouns | _entries(synonyms)
-    lines += [n for n in nouns if " " not in n or n.replace(" ", "") not in closed_forms ]
+    lines += [n for n in nouns if " " not in n or n.replace(" ", "") not in closed_forms]
     path.write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8")
 
 

@@ -29,7 +29,10 @@ def run_faults(kafka, folder, seed, faults, defect=None, workers=2):
     behind_link = replace(cluster, brokers=kafka.address("SLOW"))
     with connect(cluster) as admin:
         admin.ensure_topics()
-    with Fleet(behind_link, folder, defect) as fleet, closing(KafkaProducer(bootstrap_servers=cluster.brokers)) as producer:
+    with (
+        Fleet(behind_link, folder, defect) as fleet,
+        closing(KafkaProducer(bootstrap_servers=cluster.brokers)) as producer,
+    ):
         trial = _Trial(kafka, fleet, producer, Random(seed))
         for _ in range(workers):
             fleet.start_all()
@@ -97,7 +100,9 @@ class _Trial:
         member = self._freeze_mid_batch(stage)
         others = [other for other in self._fleet.of(stage) if other is not member]
         every = self._fleet.cluster.partitions
-        self._send_until(lambda: any(o.is_ready() and o.get("/metrics").count("\nnearkb_consumer_lag{") == every for o in others))
+        self._send_until(
+            lambda: any(o.is_ready() and o.get("/metrics").count("\nnearkb_consumer_lag{") == every for o in others)
+        )
         self._send_for(0.5)
         member.signal(signal.SIGCONT)
         self._send_for(1)

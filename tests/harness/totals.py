@@ -1,7 +1,7 @@
 """Seeded text, and a comparison of the KB topics with totals recomputed from that text."""
 
-from tempfile import TemporaryDirectory
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nearkb.kb.queries import KnowledgeBase
 from nearkb.kb.rows import OBJECTS

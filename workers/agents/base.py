@@ -106,7 +106,9 @@ class TableAgent(StageAgent):
     def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
         super().__init__(app, admin, mining)
         changelogs = {topic: self.topics.changelog(topic) for topic in self.topics.inputs(self.stage)}
-        self._tables = {topic: app.table_partitions(name, self.topic_info[name].id) for topic, name in changelogs.items()}
+        self._tables = {
+            topic: app.table_partitions(name, self.topic_info[name].id) for topic, name in changelogs.items()
+        }
         self.owned: dict[TopicPartition, OwnedPartition] = {}
 
     async def take(self, partitions: list[TopicPartition]) -> None:

@@ -50,7 +50,9 @@ class ScoreAgent(StageAgent):
         for batch in batches:
             models = replace(batch.models, classifier=self._classifier_id)
             for partition, share in route(islice(remaining, len(batch.sentences)), self.width).items():
-                outbox[self.topics.scores, partition] += batch_records(Batch(batch.origin, models, share, batch.received_at))
+                outbox[self.topics.scores, partition] += batch_records(
+                    Batch(batch.origin, models, share, batch.received_at)
+                )
 
         metrics.SENTENCES.labels(self.stage).inc(len(sentences))
         for sentence in sentences:

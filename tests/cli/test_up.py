@@ -1,0 +1,68 @@
+"""The whole path, as a user runs it: real processes, a real broker and a plain kafka-python subscriber."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from nearkb.kb.store import Store
+from nearkb.schemas.settings import Cluster
+from nearkb.workers.broker import free_port
+from tests.harness.kafka import read_latest, read_records, wait_until
+from tests.harness.totals import check_topics_against_store
+
+
+@contextmanager
+def up(command, data, port):
+    log = data.with_suffix(".log")
+    arguments = [command, "up", "--data", data, "--port", str(port), "--log-format", "json"]
+    with log.open("w") as output, subprocess.Popen(arguments, stderr=output, start_new_session=True) as process:
+        try:
+            wait_until(lambda: log.read_text().count("Ready") == 3 or process.poll() is not None, 180)
+            yield
+        finally:
+            os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
+    assert process.returncode == 0, log.read_text()
+    assert sum(json.loads(line)["message"] == "Stopped" for line in log.read_text().splitlines()) == 3
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
+def test_feeding_gives_the_kb_that_mining_gives_and_a_restart_resumes(nearkb, command, example, tmp_path):
+    port, kb, notes = free_port(), tmp_path / "kb", tmp_path / "notes.txt"
+    cluster = Cluster(f"127.0.0.1:{port}")
+    notes.write_text("The kettle is on the stove.\n")
+
+    def feed_and_compare():
+        nearkb("feed", "--wait", example, notes, cluster=cluster)
+        nearkb("mine", example, notes, "--kb", kb)
+        check_topics_against_store(cluster.brokers, cluster.topics, Store(kb))
+
+    with up(command, tmp_path / "data", port):
+        feed_and_compare()
+        updates = len(read_records(cluster.brokers, "nearkb.kb.pairs"))
+        feed_and_compare()
+        assert len(read_records(cluster.brokers, "nearkb.kb.pairs")) == updates
+        for query in (["near", "sofas"], ["why", "kettle", "stove"], ["facts"]):
+            assert nearkb(*query, cluster=cluster).stdout == nearkb(*query, "--kb", kb).stdout
+        assert "Another broker" in nearkb("broker", "--data", tmp_path / "data", fails=True).stderr
+
+    notes.write_text(notes.read_text() * 2)
+    watching = [command, "watch", "facts", "--brokers", cluster.brokers]
+    with (
+        up(command, tmp_path / "data", port),
+        subprocess.Popen(watching, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as watch,
+    ):
+        try:
+            watch.stderr.readline()
+            feed_and_compare()
+            update = json.loads(watch.stdout.readline())
+        finally:
+            watch.terminate()
+        assert update == read_latest(cluster.brokers, "nearkb.kb.pairs")["kettle|stove"]
+        assert update.keys() == {"a", "b", "f0", "f1", "f2", "f3", "f4", "version", "schema", "model", "updated_at"}
+        assert update["f0"] == update["version"] == 5

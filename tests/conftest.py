@@ -1,0 +1,79 @@
+import logging
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from nearkb.cli.main import main
+from tests.harness.fleet import Fleet
+from tests.harness.kafka import Kafka
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+logging.getLogger("kafka").setLevel(logging.CRITICAL)
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    with Kafka(tmp_path_factory.mktemp("kafka")) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(kafka):
+    return kafka.new_cluster()
+
+
+@pytest.fixture
+def fleet(cluster, tmp_path):
+    with Fleet(cluster, tmp_path / "workers") as workers:
+        yield workers
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    from nearkb.models.extract import Extractor
+    from nearkb.models.vocabulary import Vocabulary
+
+    return Extractor(Vocabulary.shipped())
+
+
+@pytest.fixture
+def nearkb():
+    """Runs a command in this process, and checks its exit status."""
+
+    def run(*arguments, cluster=None, stdin=None, fails=False, **env):
+        if cluster:
+            env = {"NEARKB_BROKERS": cluster.brokers, "NEARKB_PREFIX": cluster.prefix, "NEARKB_PARTITIONS": "2"} | env
+        result = CliRunner().invoke(main, list(map(str, arguments)), stdin, env, catch_exceptions=False)
+        assert (result.exit_code != 0) == fails, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def command():
+    return str(Path(sys.executable).with_name("nearkb"))
+
+
+@pytest.fixture(scope="session")
+def example():
+    return Path(__file__).parents[1] / "examples" / "a_week_at_the_cottage.txt"
+
+
+@pytest.fixture(scope="session")
+def need():
+    """The path of a program, or of the first of some folders, that a test cannot do without."""
+
+    def find(name, *folders):
+        found = next(filter(Path.exists, folders), None) if folders else shutil.which(name)
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return found
+
+    return find

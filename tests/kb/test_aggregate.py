@@ -1,0 +1,105 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nearkb.kb.aggregate import aggregate
+from nearkb.kb.duplicates import first_arrivals, uncounted
+from nearkb.kb.evidence import best_evidence
+from nearkb.kb.manifest import read_manifest
+from nearkb.kb.rows import EVIDENCE, MANIFEST, OBJECTS, PAIRS, Manifest, Size, read_size
+from nearkb.schemas.documents import Document
+from nearkb.schemas.errors import NearKBError
+from nearkb.schemas.limits import MAX_EVIDENCE_CHARS
+from nearkb.schemas.messages import Batch, ModelIds, ScoredPair, ScoredSentence
+
+MODELS = ModelIds("t", "v", "c")
+
+
+class Memory(dict):
+    def get(self, keys):
+        return [dict.get(self, key) for key in keys]
+
+    def add(self, sentences, keep_evidence=True):
+        update = aggregate(self, sentences, keep_evidence)
+        self.update(update.rows())
+        return update
+
+
+def sentence(confidence, key="cup|table", text="cup table", position=(0, 0)):
+    return ScoredSentence(position, key.split("|"), [ScoredPair(key, confidence, (0, 3), (4, 9))], "doc", text)
+
+
+sentences = st.builds(
+    sentence, st.sampled_from([0, 5000, 5001, 9000]), st.sampled_from(["a|b", "a|c"]), st.sampled_from("vwxyz")
+)
+
+
+def test_totals_follow_the_papers_definitions():
+    stored = Memory()
+    stored.add([sentence(9000), sentence(5000)])
+    stored.add([sentence(1000), sentence(7000)])
+    totals = PAIRS.read(stored, ["cup|table"])["cup|table"]
+    assert (totals.f0, totals.f1, totals.f2, totals.f3, totals.f4) == (4, 2.2, 0.55, 2, 0.5)
+    assert OBJECTS.read(stored, ["cup", "table"]) == {"cup": 4, "table": 4}
+
+
+@given(st.lists(sentences, min_size=1), st.randoms())
+def test_order_and_batching_change_no_row(all_sentences, random):
+    at_once, one_by_one = Memory(), Memory()
+    at_once.add(all_sentences)
+    for each in random.sample(all_sentences, len(all_sentences)):
+        one_by_one.add([each])
+    assert one_by_one == at_once
+
+
+def test_a_fact_is_retracted_once_when_the_evidence_turns():
+    stored = Memory()
+    stored.add([sentence(9500)] * 3)
+    assert read_size(stored) == Size(pairs=1, facts=1)
+    assert stored.add([sentence(100)] * 9).retracted == ["cup|table"]
+    assert stored.add([sentence(100)]).retracted == []
+    assert read_size(stored) == Size(pairs=1, facts=0)
+
+
+def test_evidence_is_the_three_best_distinct_sentences_and_is_sent_only_when_it_changes():
+    stored = Memory()
+    stored.add([sentence(9000 - 1000 * rank, text=text) for rank, text in enumerate("aabcd")])
+    assert [evidence.text for evidence in EVIDENCE.read(stored, ["cup|table"])["cup|table"]] == ["a", "b", "c"]
+    assert stored.add([sentence(100, text="e")]).evidence == {}
+    assert stored.add([sentence(9999, text="f")], keep_evidence=False).evidence == {}
+
+
+@given(st.lists(st.integers(0, 130), min_size=3, max_size=3), st.booleans())
+def test_long_evidence_is_capped_and_keeps_both_spans(gaps, cup_first):
+    first, second = ("cup", "table") if cup_first else ("table", "cup")
+    text = f"{'word ' * gaps[0]}{first} {'word ' * gaps[1]}{second}{' word' * gaps[2]}"
+    spans = [(text.index(name), text.index(name) + len(name)) for name in ("cup", "table")]
+    (evidence,) = best_evidence([], [(sentence(1, text=text), ScoredPair("cup|table", 1, *spans))])
+    assert len(evidence.text) <= MAX_EVIDENCE_CHARS
+    assert (evidence.text[slice(*evidence.a_span)], evidence.text[slice(*evidence.b_span)]) == ("cup", "table")
+
+
+def test_a_repeated_document_is_dropped_but_a_replayed_one_is_not():
+    stored = Memory()
+    once, edited, unkeyed = Document("x", key=b"k"), Document("y", key=b"k"), Document("x")
+    arrivals = dict(enumerate([once, once, edited, unkeyed, unkeyed]))
+    for _ in range(2):
+        kept, rows = first_arrivals(stored, "text:0", arrivals)
+        stored.update(rows)
+        assert list(kept) == [0, 2, 3, 4]
+    assert first_arrivals(stored, "text made again:0", {0: once})[0] == {}
+
+
+def test_replayed_sentences_are_recognised_however_they_are_batched():
+    def batch(origin, *positions):
+        return Batch(origin, MODELS, [sentence(1, position=position) for position in positions], 0.0)
+
+    stored = Memory()
+    stored.update(uncounted(stored, [batch("p0", (0, 0), (1, 0))])[1])
+    fresh, _ = uncounted(stored, [batch("p0", (1, 0), (1, 1)), batch("p1", (0, 0)), batch("p0", (1, 1), (2, 0))])
+    assert [each.position for each in fresh] == [(1, 1), (0, 0), (2, 0)]
+
+
+def test_a_newer_format_is_refused():
+    with pytest.raises(NearKBError, match="Upgrade"):
+        read_manifest(Memory(MANIFEST.rows({"": Manifest(2, MODELS)})))

@@ -1,0 +1,126 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nearkb.models.concepts import extract_concepts
+from nearkb.models.extract import Extractor
+from nearkb.models.identity import load_vocabulary
+from nearkb.models.text import tokens
+from nearkb.models.text.analyzer import Sentence
+from nearkb.models.text.tags import letters
+from nearkb.models.vocabulary import Vocabulary
+from nearkb.schemas.documents import Document
+from nearkb.schemas.errors import NearKBError
+from tests.harness.totals import THINGS
+
+
+def analysed(extractor, text):
+    return extractor({0: Document(text)}).concepts.get(0, [])
+
+
+def objects(extractor, text):
+    return [name for sentence in analysed(extractor, text) for name in sentence.objects]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("They book a table.", ["table"]),
+        ("The book is on the coffee table.", ["book", "coffee table"]),
+        ("She opened the kitchen door.", ["door"]),
+        ("Knives and forks lay on the shelves.", ["knife", "fork", "shelf"]),
+        ("Mr. Stone and Rose sat in an arm-chair.", ["armchair"]),
+        ("The TV is beside the fridge.", ["television", "refrigerator"]),
+        ("I left my iPhone on the air fryer.", ["iphone", "air fryer"]),
+        ("He cleared the shelf,--cups and all.", ["shelf", "cup"]),
+        ("THE CUP IS ON THE TABLE.", ["cup", "table"]),
+        ("“The cup’s on the ta\u00adble,” she said.", ["cup", "table"]),
+        ("Justice is a matter of opinion.", []),
+    ],
+)
+def test_only_head_nouns_that_name_things_are_objects(extractor, text, expected):
+    assert objects(extractor, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I am going to the market to buy vegetables and some fruits", ["go market", "buy vegetable", "buy fruit"]),
+        ("I went for a walk in the park", ["go walk", "go park"]),
+    ],
+)
+def test_the_papers_examples(extractor, text, expected):
+    assert [concept.text for concept in analysed(extractor, text)[0].concepts] == expected
+
+
+@pytest.mark.parametrize(
+    ("tagged", "expected"),
+    [
+        ("a/DT beautiful/JJ house/NN", ["beautiful house"]),
+        ("the/DT ice/NN cream/NN", ["ice cream"]),
+        ("the/DT house/NN beautiful/JJ", ["house"]),
+        ("very/RB nice/JJ of/IN you/PRP", []),
+        ("buy/VB fresh/JJ fruit/NN", ["buy fruit", "fresh fruit", "buy fresh fruit"]),
+        ("drink/VB a/DT cup/NN of/IN tea/NN", ["drink cup", "tea"]),
+        ("wear/VB hat/NN because/IN sun/NN is/VBZ hot/JJ", ["wear hat", "sun"]),
+        ("mend/VB the/DT broken/VBN fence/NN", ["mend fence"]),
+    ],
+)
+def test_concept_rules_on_fixed_tags(tagged, expected):
+    words, tags = zip(*(token.split("/") for token in tagged.split()), strict=True)
+    offsets = list(range(len(words)))
+    sentence = Sentence(tagged, list(words), list(words), letters(*tags), offsets, offsets)
+    assert [concept.text for concept in extract_concepts(sentence)] == expected
+
+
+@given(st.lists(st.text(max_size=20) | st.sampled_from(["cup ", " on the table", ". ", "\n", "n't ", "--", "’s"])))
+def test_spans_hold_their_words_in_any_text(extractor, parts):
+    for sentence in extractor.analyze([s.text for s in analysed(extractor, "".join(parts))]):
+        spans = [sentence.text[start:end] for start, end in zip(sentence.starts, sentence.ends, strict=True)]
+        assert "".join(spans) == sentence.text.replace(" ", "")
+
+
+def test_a_document_is_analysed_the_same_in_any_batch(extractor, example):
+    paragraphs = dict(enumerate(map(Document, example.read_text().split("\n\n") * 3)))
+    alone = [c for number, document in paragraphs.items() for c in extractor({number: document}).candidates]
+    assert extractor(paragraphs).candidates == alone
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("a cup on a table and " * 50_000, "long_sentence"),
+        ("a cup, " * 100 + "and a table.", "long_sentence"),
+        ("I saw a " + ", a ".join([*THINGS, "pen", "hat", "bed", "car", "dog"]), "too_many_objects"),
+    ],
+    ids=["megabyte", "many tokens", "many objects"],
+)
+def test_a_sentence_past_a_limit_is_counted_and_its_neighbours_are_kept(extractor, text, reason):
+    extraction = extractor({0: Document(f"{text}\n\nThe cup is on the table.")})
+    assert extraction.skipped == {reason: 1}
+    assert [candidate.text for candidate in extraction.candidates] == ["The cup is on the table."]
+
+
+def test_the_tokenizer_forgets_words_without_changing_its_answers(monkeypatch):
+    monkeypatch.setattr(tokens, "_MAX_REMEMBERED_CHUNKS", 50)
+    tokenizer = tokens.Tokenizer()
+    before = tokenizer(["It isn't here."])
+    tokenizer([f"word{number}" for number in range(100)])
+    assert (tokenizer(["It isn't here."]).features == before.features).all()
+    assert len(tokenizer._chunk_rows) < 10
+
+
+def test_a_users_list_replaces_the_vocabulary_however_it_is_typed(tmp_path):
+    (tmp_path / "clean").write_text("cup\ntorque wrench\nagv = robot\n")
+    (tmp_path / "typed").write_text("# shop floor\r\nCups,\r\n\r\n Torque-Wrenches \r\nAGV = Robots\r\n", "utf-8-sig")
+    vocabulary = load_vocabulary(tmp_path / "typed")
+    assert vocabulary.id == load_vocabulary(tmp_path / "clean").id != Vocabulary.shipped().id
+    text = "The robot put two torque wrenches on the table near the cup."
+    assert objects(Extractor(vocabulary), text) == ["agv", "torque wrench", "cup"]
+
+
+@pytest.mark.parametrize("listing", ["cup, table, chair", "cup\na|b", "cup", "sofa = seat\nchair = seat", "cup\n+1+1"])
+def test_an_ambiguous_list_is_refused(tmp_path, listing):
+    (tmp_path / "objects.txt").write_text(listing)
+    with pytest.raises(NearKBError, match=r"objects\.txt"):
+        load_vocabulary(tmp_path / "objects.txt")
