@@ -23,9 +23,8 @@ def main(folder: Path) -> None:
         with TemporaryDirectory() as kb:
             costs.append(cost := measure("mine", *files[: last + 1], "--kb", kb))
         print(f"{totals[last] / 1e6:.1f} MB: {cost.wall_seconds:.1f} s, peak {cost.peak_bytes / 1e6:.0f} MB a process")
-    print(
-        f"{totals[-1] / totals[tenth]:.1f} times the text, {costs[1].wall_seconds / costs[0].wall_seconds:.1f} times as long"
-    )
+    slowdown = costs[1].wall_seconds / costs[0].wall_seconds
+    print(f"{totals[-1] / totals[tenth]:.1f} times the text takes {slowdown:.1f} times as long")
 
 
 if __name__ == "__main__":

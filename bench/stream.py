@@ -29,9 +29,8 @@ def main(paths: tuple[Path, ...]) -> None:
             for attempt in ("feed --wait", "the same again"):
                 fed = measure("feed", "--wait", *paths, "--brokers", cluster.brokers)
                 check_topics_against_store(cluster.brokers, cluster.topics, Store(kb))
-                print(
-                    f"{attempt}: {fed.wall_seconds:.1f} s, {fed.wall_seconds / mined.wall_seconds:.2f} of mine's; totals equal"
-                )
+                ratio = fed.wall_seconds / mined.wall_seconds
+                print(f"{attempt}: {fed.wall_seconds:.1f} s, {ratio:.2f} of mine's time; totals equal")
             asked = measure("near", "table", "-n", 3, "--brokers", cluster.brokers)
             print(f"near, from the topics: {asked.wall_seconds:.1f} s")
         finally:

@@ -8,8 +8,8 @@ from nearkb.schemas.messages import CONFIDENCE_SCALE
 
 _FACT_MIN_SUPPORT = 3
 _FACT_MIN_MEAN_CONFIDENCE = 0.6
-# Without it, two objects seen only once, together, would outrank every well-attested pair.
-_SCORE_DAMPING = 25
+# Without it, two rare objects that one story puts together would outrank every well-attested pair.
+_SCORE_DAMPING = 150
 
 
 class Totals(Struct, frozen=True, array_like=True, gc=False):

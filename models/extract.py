@@ -1,5 +1,6 @@
 """The extract stage: documents in, concepts and candidate sentences out."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,7 @@ from nearkb.schemas.limits import MAX_SENTENCE_CHARS, MAX_SENTENCE_OBJECTS, MAX_
 from nearkb.schemas.messages import Candidate
 
 SKIP_REASONS = LONG_SENTENCE, TOO_MANY_OBJECTS = "long_sentence", "too_many_objects"
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass
@@ -76,6 +78,7 @@ class Extractor:
 
 def plain(text: str) -> str:
     """One spelling for each accented letter, and none of the characters that do not show."""
+    text = _COLOUR_CODE.sub("", text)
     if text.isascii():
         return text
     for invisible in "\u00ad\u200b\u2060\ufeff":

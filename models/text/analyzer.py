@@ -37,7 +37,7 @@ class Analyzer:
         """Analyse non-empty sentences whose words are separated by single spaces."""
         if not sentences:
             return []
-        tokens = self._tokenizer(sentences)
+        tokens = self._tokenizer([_unshouted(sentence) for sentence in sentences])
         tag_ids = self._tagger.tag(tokens)
 
         # Each distinct word and tag is lemmatized once for the whole batch.
@@ -56,3 +56,8 @@ class Analyzer:
             analysed.append(Sentence(text, words[own], lemmas[own], tags[own], starts[own], ends[own]))
             first = separator + 1
         return analysed
+
+
+def _unshouted(sentence: str) -> str:
+    """Capitals throughout mark no name, and the tagger is surer of lower case. Offsets must not move."""
+    return lower if sentence.isupper() and len(lower := sentence.lower()) == len(sentence) else sentence

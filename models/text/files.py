@@ -96,7 +96,9 @@ class FileReader:
         elif chosen == "lines":
             documents = ((n, Document(line.strip())) for n, line in enumerate(lines, 1) if line.strip())
         else:
-            prose = _without_gutenberg_licence(lines, has_header="project gutenberg" in first_line.lower())
+            # Finding a header takes reading ahead, which must not hold up a live stream.
+            may_be_book = file != STDIN or "project gutenberg" in first_line.lower()
+            prose = _without_gutenberg_licence(lines) if may_be_book else lines
             documents = ((passage.line, Document(passage.text)) for passage in passages(prose))
 
         name = _stable_name(file)
@@ -125,10 +127,10 @@ def _stable_name(file: Path) -> str:
     return f"{readable}@{xxhash.xxh3_64_hexdigest(bytes(resolved))[:10]}"
 
 
-def _without_gutenberg_licence(lines: Iterator[str], has_header: bool) -> Iterator[str]:
+def _without_gutenberg_licence(lines: Iterator[str]) -> Iterator[str]:
     """Blank out Project Gutenberg's header and footer, keeping the line numbers."""
-    header = list(islice(lines, _GUTENBERG_HEADER_LINES)) if has_header else []
-    in_licence = any(map(_GUTENBERG_START.match, header))
+    header = list(islice(lines, _GUTENBERG_HEADER_LINES))
+    has_header = in_licence = any(map(_GUTENBERG_START.match, header))
     for line in chain(header, lines):
         if _GUTENBERG_START.match(line):
             in_licence = False

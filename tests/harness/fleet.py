@@ -39,6 +39,7 @@ class Member:
         self.worker = worker
         self.stage = worker.stage
         self.log = worker.data.with_suffix(".log")
+        self.log.touch()
         self.busy = _context.RawValue("b", 0)
         self.crash_step = _context.RawArray("c", 40)
         self.process = _context.Process(target=_run, args=(worker, self.log, self.busy, self.crash_step, defect))

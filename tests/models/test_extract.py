@@ -35,6 +35,7 @@ def objects(extractor, text):
         ("He cleared the shelf,--cups and all.", ["shelf", "cup"]),
         ("THE CUP IS ON THE TABLE.", ["cup", "table"]),
         ("“The cup’s on the ta\u00adble,” she said.", ["cup", "table"]),
+        ("The \x1b[1mcup\x1b[0m fell.", ["cup"]),
         ("Justice is a matter of opinion.", []),
     ],
 )
@@ -78,6 +79,10 @@ def test_spans_hold_their_words_in_any_text(extractor, parts):
     for sentence in extractor.analyze([s.text for s in analysed(extractor, "".join(parts))]):
         spans = [sentence.text[start:end] for start, end in zip(sentence.starts, sentence.ends, strict=True)]
         assert "".join(spans) == sentence.text.replace(" ", "")
+
+
+def test_capitals_change_no_object(extractor, example):
+    assert objects(extractor, example.read_text().upper()) == objects(extractor, example.read_text().lower())
 
 
 def test_a_document_is_analysed_the_same_in_any_batch(extractor, example):

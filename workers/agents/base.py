@@ -39,6 +39,8 @@ class StageAgent(ABC):
         self._producers: list[AIOKafkaProducer] = []
         for series in (metrics.MESSAGES, metrics.ERRORS, metrics.SENTENCES, metrics.DUPLICATES):
             series.labels(self.stage)
+        for histogram in (metrics.BATCH_SIZE, metrics.BATCH_SECONDS):
+            histogram.labels(self.stage)
 
     @abstractmethod
     async def take(self, partitions: list[TopicPartition]) -> None:
