@@ -67,12 +67,14 @@ class Tokenizer:
         if not chunks:
             return
         # Splitting affixes is quadratic in a chunk's length.
-        text = "".join(f"{chunk if len(chunk) <= MAX_WORD_CHARS else 'x' * len(chunk)} " for chunk in chunks)
+        bounded = (chunk if len(chunk) <= MAX_WORD_CHARS else "x" * len(chunk) for chunk in chunks)
+        # Without a token between them, spaCy's special cases let one chunk change how the next is split.
+        text = "".join(f"{chunk} {_SEPARATOR}" for chunk in bounded)
         table = self._spacy(text.translate(_PLAIN_QUOTES)).to_array(_COLUMNS)
         rows, start = table.tobytes(), 0
         for chunk, last in zip(chunks, np.flatnonzero(table[:, 2]).tolist(), strict=True):
             end = (last + 1) * table.strides[0]
-            self._chunk_rows[chunk], start = rows[start:end], end
+            self._chunk_rows[chunk], start = rows[start:end], end + table.strides[0]
 
     def _forget(self) -> None:
         """Start afresh, since spaCy keeps every word that it has seen."""

@@ -106,6 +106,14 @@ def test_a_sentence_past_a_limit_is_counted_and_its_neighbours_are_kept(extracto
     assert [candidate.text for candidate in extraction.candidates] == ["The cup is on the table."]
 
 
+def test_a_chunk_is_split_the_same_whatever_else_is_new_in_its_batch():
+    def lengths(*others):
+        found = tokens.Tokenizer()(["''Twas", *others])
+        return (found.ends - found.starts)[: found.is_separator.argmax()].tolist()
+
+    assert lengths(*(f"word{number}'" for number in range(200))) == lengths()
+
+
 def test_the_tokenizer_forgets_words_without_changing_its_answers(monkeypatch):
     monkeypatch.setattr(tokens, "_MAX_REMEMBERED_CHUNKS", 50)
     tokenizer = tokens.Tokenizer()
