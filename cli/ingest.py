@@ -53,7 +53,7 @@ def mine(
     if report.repeated_documents:
         note(f"{report.repeated_documents:,} documents were in the KB already.")
     for reason, count in report.skipped.items():
-        note(f"Sentences skipped as {reason}: {count:,}.")
+        note(f"Skipped as {reason}: {count:,}.")
     note(f"{kb} holds {size.pairs:,} pairs, of which {size.facts:,} are facts.")
     source.raise_if_incomplete()
 
@@ -123,7 +123,7 @@ class _Source:
         if self._errors:
             raise NearKBError(
                 f"Files or lines that could not be read: {self._errors:,}. The rest was taken. "
-                "Repair them and run again: no file counts twice."
+                "Repair them and run again: a file adds only what is new in it."
             )
 
 

@@ -2,8 +2,10 @@
 
 import logging
 import signal
+import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +13,10 @@ from typing import TYPE_CHECKING
 import click
 
 from nearkb.cli import options
+from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster, Mining, Service
 from nearkb.schemas.topics import STAGES
+from nearkb.workers.logs import configure_logs
 
 if TYPE_CHECKING:
     from nearkb.workers.worker import Worker
@@ -34,8 +38,7 @@ def up(data: Path, port: int, cluster: Cluster, mining: Mining, service: Service
     from nearkb.workers.broker import Broker
     from nearkb.workers.supervisor import supervise
 
-    _prepare("up", service.log_format)
-    with suppress(KeyboardInterrupt), Broker(data / "kafka", port) as kafka:
+    with _serving("up", service.log_format), Broker(data / "kafka", port) as kafka:
         cluster = replace(cluster, brokers=kafka.address)
         with connect(cluster) as admin:
             admin.ensure_topics()
@@ -51,8 +54,7 @@ def broker(data: Path, port: int, log_format: str) -> None:
     """Run a local Apache Kafka alone, until Ctrl-C."""
     from nearkb.workers.broker import Broker
 
-    _prepare("broker", log_format)
-    with suppress(KeyboardInterrupt), Broker(data / "kafka", port) as kafka:
+    with _serving("broker", log_format), Broker(data / "kafka", port) as kafka:
         logger.info("Kafka is up: NEARKB_BROKERS=%s", kafka.address)
         while True:
             kafka.check_running()
@@ -69,9 +71,8 @@ def worker(stage: str, data: Path, cluster: Cluster, mining: Mining, service: Se
     """Run one stage's worker, or one of each. Start more to scale out."""
     from nearkb.workers.supervisor import supervise
 
-    _prepare(stage, service.log_format)
     workers = _all_workers(data, cluster, mining, service)
-    with suppress(KeyboardInterrupt):
+    with _serving(stage, service.log_format):
         if stage == "all":
             supervise(workers)
         else:
@@ -89,11 +90,16 @@ def _all_workers(data: Path, cluster: Cluster, mining: Mining, service: Service)
     ]
 
 
-def _prepare(role: str, log_format: str) -> None:
-    from nearkb.workers.logs import configure_logs
-
+@contextmanager
+def _serving(role: str, log_format: str) -> Iterator[None]:
     configure_logs(role, log_format)
     # A shell's background job starts with SIGINT ignored, and a closed terminal would orphan Kafka.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    except NearKBError as error:
+        logger.error("%s", error)
+        sys.exit(1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from nearkb.kb.rows import DOCUMENTS, POSITIONS, Rows, RowSource
+from nearkb.kb.rows import DOCUMENTS, POSITIONS, REJECTIONS, Rows, RowSource
 from nearkb.schemas.documents import Document
 from nearkb.schemas.messages import Batch, ScoredSentence
 
@@ -23,6 +23,30 @@ def first_arrivals(
         if not fingerprint or (known.get(fingerprint) or new.setdefault(fingerprint, position)) == position:
             kept[offset] = documents[offset]
     return kept, DOCUMENTS.rows(new)
+
+
+class Rejections:
+    """Lets one replayed copy stand in for a dead letter, and none for a message that this KB has counted."""
+
+    _UNREDEEMED = -1
+
+    def __init__(self, stored: RowSource, origin: str) -> None:
+        self._stored, self._origin = stored, origin
+        self._changed: dict[str, int] = {}
+
+    def add(self, offset: int) -> None:
+        self._changed[f"{self._origin}:{offset}"] = self._UNREDEEMED
+
+    def redeem(self, original: str, copy: int) -> bool:
+        name = f"{self._origin}:{original}"
+        known = self._changed if name in self._changed else REJECTIONS.read(self._stored, [name])
+        if known.get(name) not in (self._UNREDEEMED, copy):
+            return False
+        self._changed[name] = copy
+        return True
+
+    def rows(self) -> Rows:
+        return REJECTIONS.rows(self._changed)
 
 
 def uncounted(stored: RowSource, batches: Iterable[Batch[ScoredSentence]]) -> tuple[list[ScoredSentence], Rows]:

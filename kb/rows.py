@@ -60,6 +60,8 @@ REVERSED_PAIRS = RowKind(b"r", msgspec.msgpack.Decoder(bool))
 """`b|a` for each pair `a|b`, in a folder, so that neighbours are two range scans."""
 DOCUMENTS = RowKind(b"d", msgspec.msgpack.Decoder(tuple[str, int]))
 """Each keyed document's fingerprint, with the origin and offset where it first came."""
+REJECTIONS = RowKind(b"x", msgspec.msgpack.Decoder(int))
+"""Each dead letter's origin and offset, with the offset of the copy that replayed it, or -1."""
 POSITIONS: RowKind[Position] = RowKind(b"@", msgspec.msgpack.Decoder(Position))
 """The last sentence that an aggregate partition has counted, for each text partition."""
 

@@ -1,9 +1,7 @@
 """The extract stage: documents in, concepts and candidate sentences out."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,16 +9,14 @@ from nearkb.models import shipped
 from nearkb.models.concepts import extract_concepts
 from nearkb.models.matcher import ObjectMatcher
 from nearkb.models.text.analyzer import Analyzer
-from nearkb.models.text.layout import passages
-from nearkb.models.text.sentences import split_sentences
+from nearkb.models.text.layout import sentences_of
 from nearkb.models.vocabulary import Vocabulary
 from nearkb.schemas.documents import Document
 from nearkb.schemas.events import SentenceConcepts
-from nearkb.schemas.limits import MAX_SENTENCE_CHARS, MAX_SENTENCE_OBJECTS, MAX_SENTENCE_TOKENS
+from nearkb.schemas.limits import MAX_SENTENCE_CHARS, MAX_SENTENCE_OBJECTS, MAX_SENTENCE_TOKENS, MAX_WORD_CHARS
 from nearkb.schemas.messages import Candidate
 
-SKIP_REASONS = LONG_SENTENCE, TOO_MANY_OBJECTS = "long_sentence", "too_many_objects"
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+SKIP_REASONS = LONG_SENTENCE, TOO_MANY_OBJECTS, LONG_WORD = "long_sentence", "too_many_objects", "long_word"
 
 
 @dataclass
@@ -31,7 +27,7 @@ class Extraction:
     sentences: int = 0
     tokens: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
-    """Sentences past a limit, by reason. They give no pairs."""
+    """Sentences past a limit, by reason. With a long word, only that word is lost."""
     unread: int = 0
     """Those of them too long to be tagged, which give no concepts either."""
 
@@ -46,7 +42,7 @@ class Extractor:
         result = Extraction()
         positions, texts = [], []
         for offset, document in documents.items():
-            for number, text in enumerate(_sentences(document.text)):
+            for number, text in enumerate(sentences_of(document.text)):
                 if len(text) > MAX_SENTENCE_CHARS:
                     result.skipped[LONG_SENTENCE] += 1
                     result.unread += 1
@@ -62,6 +58,8 @@ class Extractor:
             if with_concepts:
                 found = SentenceConcepts(sentence.text, extract_concepts(sentence), objects)
                 result.concepts.setdefault(position[0], []).append(found)
+            if max(map(len, sentence.words)) > MAX_WORD_CHARS:
+                result.skipped[LONG_WORD] += 1
             if len(sentence.words) > MAX_SENTENCE_TOKENS:
                 result.skipped[LONG_SENTENCE] += 1
             elif len(objects) > MAX_SENTENCE_OBJECTS:
@@ -74,18 +72,3 @@ class Extractor:
                     Candidate(position, mentions, document_id, sentence.text, sentence.words, sentence.tags)
                 )
         return result
-
-
-def plain(text: str) -> str:
-    """One spelling for each accented letter, and none of the characters that do not show."""
-    text = _COLOUR_CODE.sub("", text)
-    if text.isascii():
-        return text
-    for invisible in "\u00ad\u200b\u2060\ufeff":
-        text = text.replace(invisible, "")
-    return unicodedata.normalize("NFC", text)
-
-
-def _sentences(text: str) -> Iterator[str]:
-    for passage in passages(plain(text).splitlines()):
-        yield from split_sentences(passage.text)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import product
 
 from nearkb.models.classifier import Question
-from nearkb.models.extract import Extractor, plain
+from nearkb.models.extract import Extractor
 from nearkb.models.text.analyzer import Sentence
+from nearkb.models.text.layout import plain
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.text.tags import NOUNS
 from nearkb.models.vocabulary import normal_form, singular

@@ -5,6 +5,7 @@ MAX_INPUT_BYTES = 2**20
 MAX_MESSAGE_BYTES = 900_000
 # JSON spends at most six bytes on a character, so a document of this size always fits a message.
 MAX_DOCUMENT_CHARS = 100_000
+MAX_LINE_CHARS = 50_000_000
 MAX_ID_CHARS = 500
 
 MAX_SENTENCE_CHARS = 2_000

@@ -93,6 +93,9 @@ class Admin:
         found = patiently(self.client.list_group_offsets, group)[group]
         return {partition: answer.offset for partition, answer in found.items() if answer.offset >= 0}
 
+    def group_size(self, group: str) -> int:
+        return len(patiently(self.client.describe_groups, [group])[group]["members"])
+
     def ensure_topics(self) -> dict[str, TopicInfo]:
         """Create what is missing, and stop if what exists would make counts wrong."""
         topics = self.topics

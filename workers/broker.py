@@ -34,6 +34,7 @@ _SINGLE_NODE = {
     "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
     "auto.create.topics.enable": "false",
     "group.initial.rebalance.delay.ms": "0",
+    "offsets.retention.minutes": str(10 * 365 * 24 * 60),  # a laptop's workers may rest for weeks
     "offsets.topic.num.partitions": "1",
     "offsets.topic.replication.factor": "1",
     "transaction.state.log.num.partitions": "1",

@@ -8,6 +8,8 @@ from nearkb.workers.outbox import Record
 
 CONTEXT = "__connect.errors."
 TRUNCATED = "nearkb.truncated"
+REPLAY_OF = "nearkb.replay-of"
+"""On a replayed dead letter: the offset, in the same partition, of the message that it repeats."""
 _MAX_KEY_AND_HEADER_BYTES = 20_000
 
 

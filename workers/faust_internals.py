@@ -1,4 +1,4 @@
-"""All that touches Faust's and aiokafka's private parts. tests/test_faust_internals.py pins them.
+"""All that touches Faust's and aiokafka's private parts. tests/workers/test_faust_internals.py pins them.
 
 Faust keeps group membership, agents and the RocksDB store. Three parts of it are replaced:
 
@@ -27,11 +27,13 @@ from nearkb.kb.rows import Rows
 from nearkb.kb.store import Database
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster, Service
+from nearkb.workers.lost_input import lost_input
 
 logger = logging.getLogger(__name__)
 
 _IDLE_POLL_SECONDS = 0.25
-_POLL_RECORDS = 5_000
+# Records are unpacked before their size is known.
+_POLL_RECORDS = 200
 _ROCKSDB_OPTIONS = {"block_cache_size": 2**24, "write_buffer_size": 2**24, "bloom_filter_size": 10}
 
 
@@ -110,10 +112,12 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             return {}
         except OffsetOutOfRangeError as error:
             ((partition, offset),) = error.args[0].items()
+            found = f"Offset {offset} of {partition.topic}, partition {partition.partition}, is gone."
+            raise lost_input(self.app.cluster.topics, partition.topic, found) from error
+        except UnicodeDecodeError as error:
             raise NearKBError(
-                f"Offset {offset} of {partition.topic}, partition {partition.partition}, is gone. If the topic was "
-                "made again, restart this worker. If retention deleted unread messages, restart it once with "
-                "--skip-lost-input, and feed that text again."
+                "An input message has a header whose name is not UTF-8, so it cannot be fetched. Move the group "
+                f"{self.app.conf.id} past it with `kafka-consumer-groups.sh --reset-offsets`."
             ) from error
 
     async def commit_positions(self, delivery: Delivery) -> bool:

@@ -33,8 +33,15 @@ class _Sender:
         self._errors: list[Exception] = []
         self._unflushed = 0
 
-    def send(self, topic: str, key: bytes | None, value: bytes, headers: list[tuple[str, bytes]]) -> None:
-        self._producer.send(topic, value, key, headers).add_errback(self._errors.append)
+    def send(
+        self,
+        topic: str,
+        key: bytes | None,
+        value: bytes,
+        headers: list[tuple[str, bytes]],
+        partition: int | None = None,
+    ) -> None:
+        self._producer.send(topic, value, key, headers, partition).add_errback(self._errors.append)
         self._unflushed += len(value)
         if self._unflushed > _FLUSH_BYTES or self._errors:
             self.flush()

@@ -4,8 +4,8 @@ from kafka import OffsetAndMetadata
 
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.topics import STAGES
-from nearkb.workers.admin import Admin, patiently
-from nearkb.workers.dead_letters import CONTEXT, TRUNCATED
+from nearkb.workers.admin import Admin
+from nearkb.workers.dead_letters import CONTEXT, REPLAY_OF, TRUNCATED
 from nearkb.workers.feed import checked_producer
 from nearkb.workers.subscribe import records_between
 
@@ -14,7 +14,7 @@ def reset(admin: Admin) -> list[str]:
     """Delete all that was derived from the text, and return the deleted topics. Text and dead letters stay."""
     topics = admin.topics
     groups = [topics.group(stage) for stage in STAGES]
-    if running := [g for g, state in patiently(admin.client.describe_groups, groups).items() if state["members"]]:
+    if running := [group for group in groups if admin.group_size(group)]:
         raise NearKBError(f"{running[0]} still has workers. Stop them all first.")
     admin.client.delete_groups(groups)
     changelogs = map(topics.changelog, [*topics.texts, topics.scores])
@@ -29,18 +29,16 @@ def replay_dead_letters(admin: Admin) -> tuple[int, int]:
     group = admin.topics.group("dead-letter-replay")
     partitions = admin.partitions(admin.topics.dead_letter)
     starts, ends = admin.offsets(partitions, "EARLIEST") | admin.group_offsets(group), admin.offsets(partitions)
-    sources, truncated = set(), 0
+    replayed = truncated = 0
     with checked_producer(admin.cluster) as producer:
         for letter in records_between(admin.cluster, starts, ends):
             headers = dict(letter.headers)
-            topic, partition, offset = (headers[CONTEXT + name].decode() for name in ("topic", "partition", "offset"))
-            # A crash can dead-letter one message twice.
-            source = topic, partition, offset, hash(letter.value)
             if TRUNCATED in headers:
                 truncated += 1
-            elif source not in sources and topic in admin.topics.texts:
-                sources.add(source)
-                original = [(name, value) for name, value in letter.headers if not name.startswith(CONTEXT)]
-                producer.send(topic, letter.key, letter.value, original)
+                continue
+            topic, partition, offset = (headers[CONTEXT + name] for name in ("topic", "partition", "offset"))
+            own = [(name, value or b"") for name, value in letter.headers if not name.startswith(CONTEXT)]
+            producer.send(topic.decode(), letter.key, letter.value, [*own, (REPLAY_OF, offset)], int(partition))
+            replayed += 1
     admin.client.alter_group_offsets(group, {p: OffsetAndMetadata(end, "", -1) for p, end in ends.items()})
-    return len(sources), truncated
+    return replayed, truncated

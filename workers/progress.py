@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.topics import STAGES, Stage
-from nearkb.workers.admin import Admin, Offsets, patiently
+from nearkb.workers.admin import Admin, Offsets
 
 
 class StageStatus(NamedTuple):
@@ -22,9 +22,8 @@ def status(admin: Admin) -> list[StageStatus]:
     for stage in STAGES:
         ends = admin.offsets(admin.partitions(*admin.topics.inputs(stage)))
         done = _handled(admin, stage, ends)
-        group = admin.topics.group(stage)
-        members = patiently(admin.client.describe_groups, [group])[group]["members"]
-        statuses.append(StageStatus(stage, len(members), sum(done.values()), _remaining(ends, done)))
+        workers = admin.group_size(admin.topics.group(stage))
+        statuses.append(StageStatus(stage, workers, sum(done.values()), _remaining(ends, done)))
     return statuses
 
 

@@ -7,20 +7,20 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
+from glob import glob
 from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-import xxhash
-
-from nearkb.models.text.layout import passages
-from nearkb.models.text.sentences import split_sentences
+from nearkb.models.text.keys import FileKeys, stable_name
+from nearkb.models.text.layout import passages, sentences_of
 from nearkb.schemas.documents import Document, DocumentCodec, looks_like_json
 from nearkb.schemas.errors import InputError
-from nearkb.schemas.limits import MAX_DOCUMENT_CHARS
+from nearkb.schemas.limits import MAX_DOCUMENT_CHARS, MAX_LINE_CHARS
 from nearkb.schemas.settings import Reading
 
 STDIN = Path("-")
@@ -33,11 +33,12 @@ _GUTENBERG_HEADER_LINES = 600
 
 def list_files(paths: Iterable[Path]) -> list[Path]:
     """Expand folders, in a fixed order and without their hidden files."""
-    files = []
+    files: list[Path] = []
     for path in paths:
         if path != STDIN and path.is_dir():
-            inside = (file for file in sorted(path.rglob("*")) if file.is_file())
-            files += [f for f in inside if not any(part[0] == "." for part in f.relative_to(path).parts)]
+            # Unlike Path.rglob, this follows links to folders and passes over hidden names.
+            inside = (path / name for name in sorted(glob("**", root_dir=path, recursive=True)))  # noqa: PTH207
+            files += filter(Path.is_file, inside)
         else:
             files.append(path)
     return files
@@ -70,7 +71,9 @@ class FileReader:
             lines = TextIOWrapper(stack.enter_context(decompress(raw)) if decompress else raw, self.reading.encoding)
             stack.callback(lines.detach)
             reported = 0
-            for number, line in enumerate(lines):
+            for number, line in enumerate(iter(partial(lines.readline, MAX_LINE_CHARS + 1), "")):
+                if len(line) > MAX_LINE_CHARS:
+                    raise InputError(f"line {number + 1} has more than {MAX_LINE_CHARS:,} characters.")
                 if "\0" in line:
                     raise InputError("it is binary, an archive or UTF-16 (--encoding utf-16), as it holds NUL bytes.")
                 if number % 256 == 0 and raw.seekable():
@@ -101,12 +104,13 @@ class FileReader:
             prose = _without_gutenberg_licence(lines) if may_be_book else lines
             documents = ((passage.line, Document(passage.text)) for passage in passages(prose))
 
-        name = _stable_name(file)
-        for line_number, document in documents:
-            document_id = document.id or f"{name}:{line_number}"
-            for index, text in enumerate(_pieces(document.text)):
-                piece_id = f"{document_id}#{index}" if index else document_id
-                yield Document(text, piece_id, document.source, None if file == STDIN else piece_id.encode())
+        name = "stdin" if file == STDIN else stable_name(file)
+        with closing(FileKeys(name)) as keys:
+            for line_number, document in documents:
+                for index, text in enumerate(_pieces(document.text)):
+                    piece_id = (document.id or f"{name}:{line_number}") + (f"#{index}" if index else "")
+                    key = None if file == STDIN else piece_id.encode() if document.id else keys.next_key(text)
+                    yield Document(text, piece_id, document.source, key)
 
     def _json_documents(self, file: Path, lines: Iterable[str]) -> Iterator[tuple[int, Document]]:
         codec = DocumentCodec(self.text_field)
@@ -118,19 +122,11 @@ class FileReader:
                     self.on_error(InputError(f"{file}, line {number}: {error}"))
 
 
-def _stable_name(file: Path) -> str:
-    """Tells files of one name apart, without publishing the folders that they are in."""
-    if file == STDIN:
-        return "stdin"
-    resolved = file.resolve()
-    readable = resolved.name.encode(errors="replace").decode()
-    return f"{readable}@{xxhash.xxh3_64_hexdigest(bytes(resolved))[:10]}"
-
-
 def _without_gutenberg_licence(lines: Iterator[str]) -> Iterator[str]:
     """Blank out Project Gutenberg's header and footer, keeping the line numbers."""
     header = list(islice(lines, _GUTENBERG_HEADER_LINES))
-    has_header = in_licence = any(map(_GUTENBERG_START.match, header))
+    # Some old books have their small print at the end, and then its last line starts nothing.
+    has_header = in_licence = any(map(_GUTENBERG_START.match, [line for line in header if line.strip()][:-1]))
     for line in chain(header, lines):
         if _GUTENBERG_START.match(line):
             in_licence = False
@@ -147,13 +143,12 @@ def _pieces(text: str) -> Iterator[str]:
         return
     piece: list[str] = []
     size = 0
-    for passage in passages(text.splitlines()):
-        for sentence in split_sentences(passage.text):
-            # What is cut off here is far past the sentence limit, so it is skipped and counted either way.
-            sentence = sentence[:MAX_DOCUMENT_CHARS]
-            if piece and size + len(sentence) > MAX_DOCUMENT_CHARS:
-                yield "\n\n".join(piece)
-                piece, size = [], 0
-            piece.append(sentence)
-            size += len(sentence) + 2
+    for sentence in sentences_of(text):
+        # What is cut off here is far past the sentence limit, so it is skipped and counted either way.
+        sentence = sentence[:MAX_DOCUMENT_CHARS]
+        if piece and size + len(sentence) > MAX_DOCUMENT_CHARS:
+            yield "\n\n".join(piece)
+            piece, size = [], 0
+        piece.append(sentence)
+        size += len(sentence) + 2
     yield "\n\n".join(piece)

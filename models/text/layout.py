@@ -1,15 +1,16 @@
-"""Tells the line breaks of hard-wrapped prose from those between one-line records.
+"""From raw text to sentences: tells the line breaks of hard-wrapped prose from those between records.
 
-A break is judged from the lines of its own sentence and those before it. Appending lines to a
-text therefore leaves its earlier passages as they were, which is what lets a file be mined again.
+A break is judged from the lines of its own sentence and those before it. Appending lines therefore
+leaves earlier passages as they were, unless they read as the rest of an unfinished sentence.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from nearkb.models.text.sentences import ends_sentence
+from nearkb.models.text.sentences import ends_sentence, split_sentences
 
 _MAX_RUN_LINES = 64
 _MIN_WRAP_WIDTH = 30
@@ -18,9 +19,10 @@ _MAX_CARRIED_VOTES = 4
 
 _DANGLING = re.compile(
     r"(?:[,;]|--|—|\b(?:a|an|the|of|and|or|but|to|from|into|with|at|its|their|my|your|our|than|as"
-    r"|is|are|was|were|had|that|which|who|he|she|they|we|I|Mrs?\.|Dr\.|St\.))$"
+    r"|is|are|was|were|had|that|which|who|said|he|she|they|we|I|Mrs?\.|Dr\.|St\.))$"
 )
 _RECORD_OPENER = re.compile(r"(?:an?|the|two|three|four|some|several|many|there|this|my)\b", re.IGNORECASE)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _LIST_MARK = re.compile(r"(?:[-*•]|#+|\d{1,3}\)) ")
 _PUNCTUATED = re.compile(r"[.!?…:;,—-][\"'”’)\]_]*$")
 
@@ -30,6 +32,21 @@ class Passage(NamedTuple):
 
     line: int
     text: str
+
+
+def plain(text: str) -> str:
+    """One spelling for each accented letter, and none of the characters that do not show."""
+    text = _COLOUR_CODE.sub("", text)
+    if text.isascii():
+        return text
+    for invisible in "\u00ad\u200b\u2060\ufeff":
+        text = text.replace(invisible, "")
+    return unicodedata.normalize("NFC", text)
+
+
+def sentences_of(text: str) -> Iterator[str]:
+    for passage in passages(plain(text).splitlines()):
+        yield from split_sentences(passage.text)
 
 
 def passages(lines: Iterable[str]) -> Iterator[Passage]:
@@ -77,18 +94,22 @@ def _wrap_votes(run: list[str]) -> int:
     if len(run) == 1:
         return 0 if _PUNCTUATED.search(run[0][-8:]) is None else -1
     width = max(map(len, run))
+    capitalised = not run[0].lstrip("\"'“‘")[:1].islower()
     votes = -2
     if _PUNCTUATED.search(run[-1][-8:]):
-        has_sentence_shape = run[0].lstrip("\"'“‘")[:1].isupper() and run[-1][0].islower()
-        votes = 3 if has_sentence_shape else 1
+        votes = 3 if capitalised and run[-1][0].islower() else 1 if len(run[-1]) < 0.7 * width else 0
+    if len(split_sentences(run[0])) > 1 or len(split_sentences(run[-1])) > 1:
+        votes += 2
     for line, following in pairwise(run):
         next_word = following.partition(" ")[0]
         if _DANGLING.search(line[-8:]):
             votes += 4
+        elif not capitalised or (following[0].isupper() and next_word != "I" and not following.isupper()):
+            votes -= 1
         elif _RECORD_OPENER.match(following):
             votes -= next_word.lower() != "the"
         else:
-            votes += 1 if following[0].islower() else -1
+            votes += 1
         if not _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH or len(line) + 1 + len(next_word) < 0.85 * width:
             votes -= 2
         elif len(line) + 1 + len(next_word) > width:

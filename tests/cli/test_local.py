@@ -63,6 +63,9 @@ def test_a_file_counts_once_and_what_is_appended_adds(nearkb, kb, exported, tmp_
     notes.write_text(notes.read_text() * 2)
     nearkb("mine", notes, "--kb", kb)
     assert exported()["cup", "table"]["f0"] == 2
+    notes.write_text("A lamp is on the desk.\n" + notes.read_text())
+    nearkb("mine", notes, "--kb", kb)
+    assert [row["f0"] for row in exported().values()] == [2, 1]
 
 
 def test_standard_input_always_counts(nearkb, kb, exported):

@@ -96,9 +96,10 @@ def test_a_document_is_analysed_the_same_in_any_batch(extractor, example):
     [
         ("a cup on a table and " * 50_000, "long_sentence"),
         ("a cup, " * 100 + "and a table.", "long_sentence"),
+        ("cup,plate,fork," * 9, "long_word"),
         ("I saw a " + ", a ".join([*THINGS, "pen", "hat", "bed", "car", "dog"]), "too_many_objects"),
     ],
-    ids=["megabyte", "many tokens", "many objects"],
+    ids=["megabyte", "many tokens", "long word", "many objects"],
 )
 def test_a_sentence_past_a_limit_is_counted_and_its_neighbours_are_kept(extractor, text, reason):
     extraction = extractor({0: Document(f"{text}\n\nThe cup is on the table.")})

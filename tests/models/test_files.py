@@ -77,6 +77,10 @@ def test_gutenberg_header_and_footer_are_left_out(read):
     assert [document.text for document in read("book.txt", book.encode())[0]] == ["A cup."]
 
 
+def test_small_print_at_the_end_does_not_hide_the_book(read):
+    assert read("old.txt", b"A cup.\n\n*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*END*\n")[0][0].text == "A cup."
+
+
 def test_equal_lines_have_distinct_keys_that_do_not_reveal_the_folder(read, tmp_path):
     documents, _ = read("log.txt", b"A cup.\nA cup.\n")
     assert len({document.fingerprint() for document in documents}) == 2
@@ -96,4 +100,5 @@ def test_folders_are_read_in_order_without_hidden_files(tmp_path):
     for name in ("b.txt", "a/c.txt", ".git/config", ".DS_Store"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert list_files([tmp_path]) == [tmp_path / "a/c.txt", tmp_path / "b.txt"]
+    (tmp_path / "link").symlink_to(tmp_path / "a")
+    assert list_files([tmp_path]) == [tmp_path / "a/c.txt", tmp_path / "b.txt", tmp_path / "link/c.txt"]

@@ -47,6 +47,13 @@ def test_records_without_full_stops_stay_apart(records):
     assert sentences(records) == records
 
 
+@pytest.mark.parametrize("style", [str.lower, str.capitalize])
+def test_a_full_stop_on_the_last_record_does_not_join_them(style):
+    records = ["man riding a horse on a beach near the water", "dog sleeping on a sofa next to a red pillow"]
+    records = list(map(style, [*records, "cat sitting on a desk beside a laptop."]))
+    assert sentences(records) == records
+
+
 def test_a_heading_is_not_joined_to_the_text_below_it():
     assert sentences(["The Garden", "The cat sat on the wall."]) == ["The Garden", "The cat sat on the wall."]
 

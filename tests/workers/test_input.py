@@ -106,6 +106,18 @@ def test_text_lost_to_retention_stops_the_worker_until_the_operator_accepts_it(c
     assert cups(admin) == 2
 
 
+def test_loss_is_noticed_downstream_and_after_the_offsets_have_expired(cluster, admin, fleet):
+    _, score, _ = fleet.start_all()
+    produce(cluster, [(None, CUP)])
+    assert cups(admin) == 1
+    fleet.stop(score)
+    admin.client.delete_groups([cluster.topics.group("score")])
+    admin.client.delete_records(admin.offsets(admin.partitions(cluster.topics.candidates)))
+    message = fleet.start("score").exit_message()
+    assert "have expired" in message
+    assert "nearkb reset" in message
+
+
 def test_a_topic_made_again_is_read_from_its_start(cluster, admin, fleet):
     extract, *_ = fleet.start_all()
     produce(cluster, [(b"same", CUP), (None, CUP)])

@@ -4,6 +4,7 @@ import threading
 from dataclasses import replace
 
 from nearkb.schemas.settings import Mining
+from nearkb.workers.admin import connect
 from tests.harness.fleet import Fleet
 from tests.harness.kafka import produce, read_latest, read_records, wait_until
 
@@ -55,6 +56,15 @@ def test_dead_letters_fail_the_feed_and_are_replayed_once_after_the_repair(neark
     fleet.start("extract")
     assert "Replayed 1 " in nearkb("replay-dead-letters", cluster=cluster).stderr
     assert "Replayed 0 " in nearkb("replay-dead-letters", cluster=cluster).stderr
+    with connect(cluster) as admin:  # as if that replay had been cut off before it noted its progress
+        admin.client.delete_groups([cluster.topics.group("dead-letter-replay")])
+    assert "Replayed 1 " in nearkb("replay-dead-letters", cluster=cluster).stderr
+    nearkb("feed", "--wait", "-", cluster=cluster, stdin="")
+    assert read_latest(cluster.brokers, cluster.topics.pairs)["cup|table"]["f0"] == 1
+
+    fleet.stop(*fleet.members)
+    nearkb("reset", "--yes", cluster=cluster)
+    fleet.start_all()
     nearkb("feed", "--wait", "-", cluster=cluster, stdin="")
     assert read_latest(cluster.brokers, cluster.topics.pairs)["cup|table"]["f0"] == 1
 

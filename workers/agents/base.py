@@ -14,6 +14,7 @@ from nearkb.schemas.topics import Stage
 from nearkb.workers import metrics
 from nearkb.workers.admin import Admin
 from nearkb.workers.faust_internals import Delivery, WorkerApp
+from nearkb.workers.lost_input import check_offsets_survive
 from nearkb.workers.outbox import start_producer, stop_producer
 from nearkb.workers.ownership import OwnedPartition
 
@@ -34,6 +35,8 @@ class StageAgent(ABC):
         self.cluster = admin.cluster
         self.topics = admin.topics
         self.topic_info = admin.ensure_topics()
+        if not app.running.skip_lost_input:
+            check_offsets_survive(admin, self.stage)
         self.width = self.topic_info[self.topics.scores].partitions
         self._assignment: object = None
         self._producers: list[AIOKafkaProducer] = []

@@ -4,7 +4,7 @@ import asyncio
 
 from aiokafka import ConsumerRecord, TopicPartition
 
-from nearkb.kb.duplicates import first_arrivals
+from nearkb.kb.duplicates import Rejections, first_arrivals
 from nearkb.kb.rows import Rows
 from nearkb.models.extract import SKIP_REASONS, Extractor
 from nearkb.models.identity import load_vocabulary, model_ids
@@ -18,7 +18,7 @@ from nearkb.workers.admin import Admin
 from nearkb.workers.agents.base import Records, TableAgent
 from nearkb.workers.agents.batches import batch_records
 from nearkb.workers.concept_events import concept_events
-from nearkb.workers.dead_letters import dead_letter
+from nearkb.workers.dead_letters import REPLAY_OF, dead_letter
 from nearkb.workers.faust_internals import WorkerApp
 from nearkb.workers.outbox import Outbox
 from nearkb.workers.partitioning import partition_of
@@ -61,8 +61,10 @@ class ExtractAgent(TableAgent):
     def _step(self, source: TopicPartition, records: list[ConsumerRecord]) -> tuple[Rows, Outbox]:
         outbox = Outbox()
         origin = f"{self.topic_info[source.topic].id}:{source.partition}"
-        received = self._decode(records, outbox)
-        documents, rows = first_arrivals(self.owned[source].store, origin, received)
+        store = self.owned[source].store
+        rejections = Rejections(store, origin)
+        received = self._decode(records, rejections, outbox)
+        documents, rows = first_arrivals(store, origin, received)
         extraction = self._extract(documents)
 
         batch = Batch(origin, self._models, extraction.candidates, records[0].timestamp / 1000)
@@ -79,13 +81,17 @@ class ExtractAgent(TableAgent):
         metrics.TOKENS.inc(extraction.tokens)
         for reason, count in extraction.skipped.items():
             metrics.SKIPPED.labels(reason).inc(count)
-        return rows, outbox
+        return rows | rejections.rows(), outbox
 
-    def _decode(self, records: list[ConsumerRecord], outbox: Outbox) -> dict[int, Document]:
+    def _decode(self, records: list[ConsumerRecord], rejections: Rejections, outbox: Outbox) -> dict[int, Document]:
         documents = {}
         for record in records:
             if not record.value or record.value.isspace():
                 metrics.SKIPPED.labels(_EMPTY).inc()
+                continue
+            original = dict(record.headers).get(REPLAY_OF)
+            if original and not rejections.redeem(original.decode("latin-1"), record.offset):
+                metrics.DUPLICATES.labels(self.stage).inc()
                 continue
             default_id = f"{record.topic}:{record.partition}:{record.offset}"
             try:
@@ -93,5 +99,6 @@ class ExtractAgent(TableAgent):
             except InputError as error:
                 partition = record.partition % self.topic_info[self.topics.dead_letter].partitions
                 outbox[self.topics.dead_letter, partition].append(dead_letter(record, error))
+                rejections.add(record.offset)
                 metrics.DEAD_LETTERS.inc()
         return documents
