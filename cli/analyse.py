@@ -10,13 +10,15 @@ from nearkb.cli import options
 from nearkb.cli.printing import note
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.limits import MAX_SENTENCE_CHARS
+from nearkb.schemas.settings import Mining
 
 _READ_BYTES = 2**18
 
 
 @click.command()
+@options.model
 @options.device
-def classify(device: str) -> None:
+def classify(model: Path | None, device: str) -> None:
     """Read `sentence<TAB>a<TAB>b` lines, and print how surely each puts a near b.
 
     a and b are lemmas, in the vocabulary or not. A sentence that does not mention both gets 0.
@@ -24,14 +26,11 @@ def classify(device: str) -> None:
     from nearkb.workers.processes import prepare_for_batches
 
     prepare_for_batches()
-    from nearkb.models import shipped
-    from nearkb.models.classifier import Classifier
-    from nearkb.models.extract import Extractor
-    from nearkb.models.identity import load_vocabulary
+    from nearkb.models.loading import load_classifier, load_extractor
     from nearkb.models.questions import pose_questions
 
-    classifier = Classifier.load(shipped.FOLDER / shipped.CLASSIFIER, device)
-    extractor = Extractor(load_vocabulary(None))
+    mining = Mining(model=model, device=device)
+    classifier, extractor = load_classifier(mining), load_extractor(mining)
     for lines in _line_batches():
         rows = {number: _classify_row(number, line) for number, line in lines.items() if line.strip()}
         questions = dict(zip(rows, pose_questions(extractor, list(rows.values())), strict=True))
@@ -43,19 +42,19 @@ def classify(device: str) -> None:
 
 
 @click.command()
+@options.model
 @options.objects
-def concepts(objects: Path | None) -> None:
+def concepts(model: Path | None, objects: Path | None) -> None:
     """Read one text a line, and print its concepts and physical objects as JSON."""
     from nearkb.workers.processes import prepare_for_batches
 
     prepare_for_batches()
     import msgspec
 
-    from nearkb.models.extract import Extractor
-    from nearkb.models.identity import load_vocabulary
+    from nearkb.models.loading import load_extractor
     from nearkb.schemas.documents import Document
 
-    extract = Extractor(load_vocabulary(objects))
+    extract = load_extractor(Mining(model=model, objects=objects))
     for lines in _line_batches():
         extraction = extract({number: Document(line) for number, line in lines.items()})
         for number in lines:

@@ -58,6 +58,7 @@ def _encoding(name: str) -> str:
 paths = click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True, path_type=Path))
 data = setting("--data", type=FOLDER, required=True, help="The folder for local state.")
 log_format = setting("--log-format", type=click.Choice(["text", "json"]), default=Service.log_format)
+model = setting("--model", type=FOLDER, help="A folder that `nearkb train` wrote, in place of the shipped models.")
 objects = setting("--objects", type=FILE, help="A list of objects, one a line, in place of the shipped vocabulary.")
 device = setting(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default=Mining.device, help="Where to classify."
@@ -98,6 +99,7 @@ cluster = _gathered(
 mining = _gathered(
     "mining",
     Mining,
+    model,
     objects,
     device,
     setting("--evidence/--no-evidence", default=Mining.evidence, help="Keep each pair's best sentences."),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from nearkb.models.linear import Linear
 from nearkb.models.text.tags import LETTERS
 
 PADDING, UNKNOWN = 0, 1
@@ -52,9 +53,9 @@ class _EncoderLayer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.query_and_key = nn.Linear(width, 2 * width)
-        self.value = nn.Linear(width, width)
-        self.mix = nn.Linear(width, width)
+        self.query_and_key = Linear(width, 2 * width)
+        self.value = Linear(width, width)
+        self.mix = Linear(width, width)
         self.feed_forward = _feed_forward(width, 2 * width, width)
 
     def forward(self, states: Tensor, is_word: Tensor, rotations: Tensor) -> Tensor:
@@ -74,8 +75,8 @@ class _PairHead(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.gap = nn.Embedding(2 * _MAX_DISTANCE + 1, width)
-        self.summary = nn.Linear(3 * width, width)
-        self.query = nn.Linear(width, _HEADS * width)
+        self.summary = Linear(3 * width, width)
+        self.query = Linear(width, _HEADS * width)
         self.nearness = nn.Embedding(2 * (2 * _MAX_DISTANCE + 1), _HEADS)
         self.decide = _feed_forward((_HEADS + 1) * width, width, 1)
 
@@ -99,4 +100,4 @@ class _PairHead(nn.Module):
 
 
 def _feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.LayerNorm(inputs), nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+    return nn.Sequential(nn.LayerNorm(inputs), Linear(inputs, hidden), nn.GELU(), Linear(hidden, outputs))

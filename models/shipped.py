@@ -13,7 +13,3 @@ CLASSIFIER = "classifier.safetensors"
 
 def content_id(*contents: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(b"".join(contents))[:10]
-
-
-def file_id(*names: str) -> str:
-    return content_id(*((FOLDER / name).read_bytes() for name in names))

@@ -72,6 +72,8 @@ class Cluster:
 class Mining:
     """What the stages do, with or without a broker."""
 
+    model: Path | None = None
+    """A folder that `nearkb train` wrote, in place of the shipped models."""
     objects: Path | None = None
     device: str = "auto"
     evidence: bool = True

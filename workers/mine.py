@@ -7,7 +7,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice
-from typing import IO, TYPE_CHECKING
+from typing import IO
 from uuid import uuid4
 
 import msgspec
@@ -17,8 +17,7 @@ from nearkb.kb.duplicates import first_arrivals
 from nearkb.kb.manifest import admit_models
 from nearkb.kb.rows import Rows, RowSource
 from nearkb.kb.store import Store
-from nearkb.models import shipped
-from nearkb.models.identity import load_vocabulary, model_ids
+from nearkb.models.loading import load_classifier, load_extractor, model_ids
 from nearkb.schemas.documents import Document
 from nearkb.schemas.messages import Candidate, ScoredSentence
 from nearkb.schemas.settings import Mining
@@ -26,9 +25,8 @@ from nearkb.schemas.sizing import batched_by_size
 from nearkb.workers.concept_events import concept_events
 from nearkb.workers.processes import prepare_for_batches, serve_parent
 
-if TYPE_CHECKING:
-    from nearkb.models.classifier import Classifier
-    from nearkb.models.extract import Extractor
+# Loaded where they are first used: the main process of a pool needs neither.
+_extractor, _classifier = cache(load_extractor), cache(load_classifier)
 
 _BATCH_CHARS = 400_000
 # Less text than this is mined before more processes could have loaded their models.
@@ -65,10 +63,10 @@ def mine(
 ) -> Report:
     """Each batch is written at once with its documents' fingerprints, so a run that is cut off can be repeated."""
     prepare_for_batches()
-    models = model_ids(load_vocabulary(mining.objects))
+    models = model_ids(mining)
     manifest = admit_models(store, [models], mining.mix_models)
     if mining.device == "cuda":
-        _classifier(mining.device)
+        _classifier(mining)
     report, origin, unwritten = Report(), uuid4().hex[:12], _Unwritten(store)
 
     def tasks() -> Iterator[_Task]:
@@ -141,24 +139,9 @@ def _run(task: _Task) -> _Result:
     return _Result(scored, unscored, lines, extraction.sentences, extraction.tokens, extraction.skipped)
 
 
-# The models are imported where they are first used: the main process of a pool needs none of them.
 def _score(mining: Mining, candidates: list[Candidate]) -> list[ScoredSentence]:
     if not candidates:
         return []
     from nearkb.models.score import score
 
-    return score(_classifier(mining.device), candidates)
-
-
-@cache
-def _extractor(mining: Mining) -> "Extractor":
-    from nearkb.models.extract import Extractor
-
-    return Extractor(load_vocabulary(mining.objects))
-
-
-@cache
-def _classifier(device: str) -> "Classifier":
-    from nearkb.models.classifier import Classifier
-
-    return Classifier.load(shipped.FOLDER / shipped.CLASSIFIER, device)
+    return score(_classifier(mining), candidates)

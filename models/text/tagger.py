@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from nearkb.models.linear import Linear
 from nearkb.models.text.tags import PENN_TAGS
 from nearkb.models.text.tokens import Tokens
 
@@ -18,7 +19,7 @@ _FEATURE_COLUMNS = [0, 0, 1, 2, 3]
 _HASH_SHIFTS = np.array([0, 32, 0, 0, 0], dtype=np.uint64)
 _TABLE_ROWS = np.array([16_381, 16_369, 251, 4_093, 509], dtype=np.uint64)
 # Activations of this many tokens stay in the processor's cache.
-_BLOCK_TOKENS = 1_024
+_BLOCK_TOKENS = 1_024 - 2 * _LAYERS
 
 
 def feature_rows(tokens: Tokens) -> Tensor:
@@ -32,9 +33,9 @@ class Tagger(nn.Module):
         super().__init__()
         self.embedding = nn.EmbeddingBag(int(_TABLE_ROWS.sum()), _WIDTH, mode="sum")
         self.norms = nn.ModuleList(nn.LayerNorm(_WIDTH) for _ in range(_LAYERS))
-        self.windows = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in range(_LAYERS))
+        self.windows = nn.ModuleList(Linear(3 * _WIDTH, _WIDTH) for _ in range(_LAYERS))
         self.dropout = nn.Dropout(dropout)
-        self.output = nn.Linear(_WIDTH, len(PENN_TAGS))
+        self.output = Linear(_WIDTH, len(PENN_TAGS))
 
     @classmethod
     def load(cls, path: Path) -> "Tagger":

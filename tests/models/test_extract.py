@@ -4,13 +4,14 @@ from hypothesis import strategies as st
 
 from nearkb.models.concepts import extract_concepts
 from nearkb.models.extract import Extractor
-from nearkb.models.identity import load_vocabulary
+from nearkb.models.loading import load_vocabulary
 from nearkb.models.text import tokens
 from nearkb.models.text.analyzer import Sentence
 from nearkb.models.text.tags import letters
 from nearkb.models.vocabulary import Vocabulary
 from nearkb.schemas.documents import Document
 from nearkb.schemas.errors import NearKBError
+from nearkb.schemas.settings import Mining
 from tests.harness.totals import THINGS
 
 
@@ -127,8 +128,8 @@ def test_the_tokenizer_forgets_words_without_changing_its_answers(monkeypatch):
 def test_a_users_list_replaces_the_vocabulary_however_it_is_typed(tmp_path):
     (tmp_path / "clean").write_text("cup\ntorque wrench\nagv = robot\n")
     (tmp_path / "typed").write_text("# shop floor\r\nCups,\r\n\r\n Torque-Wrenches \r\nAGV = Robots\r\n", "utf-8-sig")
-    vocabulary = load_vocabulary(tmp_path / "typed")
-    assert vocabulary.id == load_vocabulary(tmp_path / "clean").id != Vocabulary.shipped().id
+    vocabulary = load_vocabulary(Mining(objects=tmp_path / "typed"))
+    assert vocabulary.id == load_vocabulary(Mining(objects=tmp_path / "clean")).id != Vocabulary.shipped().id
     text = "The robot put two torque wrenches on the table near the cup."
     assert objects(Extractor(vocabulary), text) == ["agv", "torque wrench", "cup"]
 
@@ -137,4 +138,4 @@ def test_a_users_list_replaces_the_vocabulary_however_it_is_typed(tmp_path):
 def test_an_ambiguous_list_is_refused(tmp_path, listing):
     (tmp_path / "objects.txt").write_text(listing)
     with pytest.raises(NearKBError, match=r"objects\.txt"):
-        load_vocabulary(tmp_path / "objects.txt")
+        load_vocabulary(Mining(objects=tmp_path / "objects.txt"))

@@ -10,12 +10,10 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast
 
 from nearkb.models import shipped
-from nearkb.models.classifier import Classifier
 from nearkb.models.text.analyzer import Analyzer
 from nearkb.models.text.tags import letters
 from nearkb.models.training import contrast, recipes, student, tagger
-from nearkb.models.training.labelled import paper_split
-from nearkb.models.training.questions import labelled_questions, unlabelled_questions
+from nearkb.models.training.questions import unlabelled_questions
 from nearkb.models.training.wordnet import WordNet
 
 
@@ -47,7 +45,7 @@ def test_the_tagger_learns_its_teachers_tags(nearkb, data, monkeypatch):
     assert Analyzer(data / "out")(["on the table"])[0].tags == letters("XX", "UH", "XX")
 
 
-def test_the_classifier_is_rebuilt_the_same_from_the_same_seed(nearkb, data, extractor, monkeypatch):
+def test_the_classifier_is_rebuilt_the_same_from_the_same_seed(nearkb, data, monkeypatch):
     words = Tokenizer(models.WordLevel({"[PAD]": 0, "[UNK]": 1, "not": 2, "on": 3}, "[UNK]"))
     words.pre_tokenizer = pre_tokenizers.Whitespace()
     PreTrainedTokenizerFast(tokenizer_object=words, pad_token="[PAD]", unk_token="[UNK]").save_pretrained(data / "nli")
@@ -63,12 +61,14 @@ def test_the_classifier_is_rebuilt_the_same_from_the_same_seed(nearkb, data, ext
     ]:
         monkeypatch.setattr(module, name, value)
 
-    questions = [question for question, _ in labelled_questions(extractor, paper_split(data)[1][:5])]
+    line = "The cup is on the table.\tcup\ttable"
     answers = []
     for out in (data / "first", data / "second"):
         nearkb("train", "classifier", "--data", data, "--teacher", data / "nli", "--out", out, "--device", "cpu")
-        answers.append(Classifier.load(out / shipped.CLASSIFIER).confidences(questions))
-    assert answers[0] == answers[1] != Classifier.load(shipped.FOLDER / shipped.CLASSIFIER).confidences(questions)
+        answers.append(nearkb("classify", "--model", out, stdin=line).stdout)
+    assert answers[0] == answers[1] != nearkb("classify", stdin=line).stdout
+    nearkb("mine", "-", "--kb", data / "kb", "--model", data / "first", stdin="A cup.")
+    assert "--mix-models" in nearkb("mine", "-", "--kb", data / "kb", stdin="A cup.", fails=True).stderr
 
 
 def test_held_out_sentences_stay_out_of_the_unlabelled_text(extractor):

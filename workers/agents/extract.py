@@ -6,8 +6,8 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from nearkb.kb.duplicates import Rejections, first_arrivals
 from nearkb.kb.rows import Rows
-from nearkb.models.extract import SKIP_REASONS, Extractor
-from nearkb.models.identity import load_vocabulary, model_ids
+from nearkb.models.extract import SKIP_REASONS
+from nearkb.models.loading import load_extractor, model_ids
 from nearkb.schemas.documents import Document, DocumentCodec
 from nearkb.schemas.errors import InputError, NearKBError
 from nearkb.schemas.messages import Batch
@@ -35,9 +35,8 @@ class ExtractAgent(TableAgent):
         super().__init__(app, admin, mining)
         self._admin = admin
         self._codec = DocumentCodec(self.cluster.text_field)
-        vocabulary = load_vocabulary(mining.objects)
-        self._extract = Extractor(vocabulary)
-        self._models = model_ids(vocabulary)
+        self._extract = load_extractor(mining)
+        self._models = model_ids(mining)
         metrics.MODEL.info({"tagger": self._models.tagger, "vocabulary": self._models.vocabulary})
         for reason in (*SKIP_REASONS, _EMPTY):
             metrics.SKIPPED.labels(reason)

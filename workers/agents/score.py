@@ -9,8 +9,7 @@ import torch
 from aiokafka import TopicPartition
 from msgspec.structs import replace
 
-from nearkb.models import shipped
-from nearkb.models.classifier import Classifier
+from nearkb.models.loading import load_classifier, model_ids
 from nearkb.models.score import score
 from nearkb.schemas.messages import CONFIDENCE_SCALE, Batch, ScoredSentence
 from nearkb.schemas.settings import Mining
@@ -27,9 +26,9 @@ class ScoreAgent(StageAgent):
     stage = "score"
 
     def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
-        self._classifier = Classifier.load(shipped.FOLDER / shipped.CLASSIFIER, mining.device)
+        self._classifier = load_classifier(mining)
         super().__init__(app, admin, mining)
-        self._classifier_id = shipped.file_id(shipped.CLASSIFIER)
+        self._classifier_id = model_ids(mining).classifier
         metrics.MODEL.info({"classifier": self._classifier_id})
         metrics.DEVICE.info({"device": self._classifier.device.type})
         metrics.GPU_MEMORY.set_function(torch.cuda.memory_reserved)
