@@ -35,7 +35,7 @@ def main(paths: tuple[Path, ...]) -> None:
     with TemporaryDirectory() as folder:
         outputs = ("--kb", Path(folder, "kb"), "--concepts-out", Path(folder, "concepts.jsonl"))
         cost = measure("mine", *paths, *outputs, "--jobs", 1, "--device", "cpu")
-    tokens = int(re.search(r"([\d,]+) tokens", cost.report)[1].replace(",", ""))
+    tokens = int(re.search(r"tokens: ([\d,]+)", cost.report)[1].replace(",", ""))
     print(f"tagger and parser: {baseline:,.0f} tokens per CPU second")
     print(f"mine with concepts: {tokens / cost.cpu_seconds:,.0f} tokens per CPU second, on {tokens:,} tokens")
     print(f"ratio: {tokens / cost.cpu_seconds / baseline:.1f}")

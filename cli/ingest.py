@@ -38,10 +38,10 @@ def mine(
 ) -> None:
     """Mine files, folders or - into a local KB, without a broker."""
     from nearkb.kb.rows import read_size
-    from nearkb.kb.store import Store
+    from nearkb.kb.store import DATABASE_FOLDER, Store
     from nearkb.workers import mine as runner
 
-    source = _Source(paths, reading, text_field, outputs=[kb, concepts_out])
+    source = _Source(paths, reading, text_field, outputs=[kb / DATABASE_FOLDER, concepts_out])
     with (
         Store(kb, writable=True) as store,
         concepts_out.open("ab") if concepts_out else nullcontext() as concepts_file,
@@ -49,12 +49,12 @@ def mine(
     ):
         report = runner.mine(documents, store, mining, jobs or _usable_cores(), concepts_file)
         size = read_size(store)
-    note(f"Mined {report.sentences:,} sentences ({report.tokens:,} tokens) in {report.documents:,} documents.")
+    note(f"Mined documents: {report.documents:,}; sentences: {report.sentences:,}; tokens: {report.tokens:,}.")
     if report.repeated_documents:
-        note(f"{report.repeated_documents:,} documents were in the KB already.")
+        note(f"Documents already in the KB, which gave no counts or concepts: {report.repeated_documents:,}.")
     for reason, count in report.skipped.items():
         note(f"Skipped as {reason}: {count:,}.")
-    note(f"{kb} holds {size.pairs:,} pairs, of which {size.facts:,} are facts.")
+    note(f"Pairs in {kb}: {size.pairs:,}; facts: {size.facts:,}.")
     source.raise_if_incomplete()
 
 
@@ -77,12 +77,12 @@ def feed(paths: tuple[Path, ...], wait: bool, timeout: int, reading: Reading, cl
         run = Feed(admin)
         with source.documents() as documents:
             sent = run.send(documents)
-        note(f"Sent {sent:,} documents to {admin.topics.texts[0]}.")
+        note(f"Documents sent to {admin.topics.texts[0]}: {sent:,}.")
         if wait:
             with tqdm(bar_format="{desc}", disable=None, leave=False) as line:
                 wait_for_kb(admin, timeout, lambda stage, left: line.set_description_str(f"{stage}: {left:,} to go"))
             if causes := run.rejections():
-                raise NearKBError(f"{len(causes):,} documents went to {admin.topics.dead_letter}: {inert(causes[0])}")
+                raise NearKBError(f"Dead letters from this feed: {len(causes):,}. The first: {inert(causes[0])}")
             note("The KB topics reflect them all.")
     source.raise_if_incomplete()
 

@@ -27,11 +27,12 @@ _FIGURES = ("score", "f0", "f2", "f3", "fact")
 @click.command()
 @click.argument("name", metavar="OBJECT")
 @_kb
+@options.objects
 @_limit
 @options.cluster
-def near(name: str, kb: Path | None, limit: int, cluster: Cluster) -> None:
-    """List what is found near an object, the best first."""
-    with _open_about(kb, cluster, [name]) as (base, (name,)):
+def near(name: str, kb: Path | None, objects: Path | None, limit: int, cluster: Cluster) -> None:
+    """List what is found near an object, the best first. Quote a name of several words."""
+    with _open_about(kb, cluster, objects, [name]) as (base, (name,)):
         neighbours = base.neighbours(name)[:limit]
     if neighbours:
         print_table(("object", *_FIGURES), ((p.b if p.a == name else p.a, *_figures(p)) for p in neighbours))
@@ -43,10 +44,11 @@ def near(name: str, kb: Path | None, limit: int, cluster: Cluster) -> None:
 @click.argument("a")
 @click.argument("b")
 @_kb
+@options.objects
 @options.cluster
-def why(a: str, b: str, kb: Path | None, cluster: Cluster) -> None:
+def why(a: str, b: str, kb: Path | None, objects: Path | None, cluster: Cluster) -> None:
     """Show a pair's figures and its best sentences."""
-    with _open_about(kb, cluster, [a, b], with_evidence=True) as (base, (a, b)):
+    with _open_about(kb, cluster, objects, [a, b], with_evidence=True) as (base, (a, b)):
         pair = base.pair(a, b)
         if pair is None:
             raise NearKBError(f"No sentence in the KB mentions both {a!r} and {b!r}.")
@@ -130,16 +132,16 @@ def _open(
 
 @contextmanager
 def _open_about(
-    kb: Path | None, cluster: Cluster, typed: list[str], with_evidence: bool = False
+    kb: Path | None, cluster: Cluster, objects: Path | None, typed: list[str], with_evidence: bool = False
 ) -> Iterator[tuple["KnowledgeBase", list[str]]]:
     """The KB, and its own names for the objects that the user typed."""
     from nearkb.models.vocabulary import readings
 
-    about = () if kb else [name for text in typed for name in readings(text)]
+    about = () if kb else [name for text in typed for name in readings(text, objects)]
     with _open(kb, cluster, about, with_evidence) as base:
         names = []
         for text in typed:
-            if (name := next(filter(base.sentences, readings(text)), None)) is None:
+            if (name := next(filter(base.sentences, readings(text, objects)), None)) is None:
                 raise NearKBError(f"No sentence in the KB mentions {text!r} as an object.")
             names.append(name)
         yield base, names

@@ -93,10 +93,19 @@ def _all_workers(data: Path, cluster: Cluster, mining: Mining, service: Service)
 @contextmanager
 def _serving(role: str, log_format: str) -> Iterator[None]:
     configure_logs(role, log_format)
-    # A shell's background job starts with SIGINT ignored, and a closed terminal would orphan Kafka.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    # A closed terminal would orphan Kafka, unless nohup has said to carry on.
+    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
+    stop_signals = [signal.SIGINT, signal.SIGTERM, *hangup]
+
+    def stop_once(*_: object) -> None:
+        # A second Ctrl-C would stop Kafka under the workers.
+        for number in stop_signals:
+            signal.signal(number, signal.SIG_IGN)
+        logger.info("Stopping")
+        raise KeyboardInterrupt
+
+    for number in stop_signals:
+        signal.signal(number, stop_once)
     try:
         with suppress(KeyboardInterrupt):
             yield

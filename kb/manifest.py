@@ -19,8 +19,9 @@ def admit_models(stored: RowSource, arriving: list[ModelIds], mix_models: bool) 
     manifest = read_manifest(stored)
     current = manifest.models if manifest else arriving[0]
     if (others := [models for models in arriving if models != current]) and not mix_models:
+        changed = [name for name in ModelIds.__struct_fields__ if getattr(current, name) != getattr(others[0], name)]
         raise NearKBError(
-            f"The KB was built with {current}, and these results come from {others[0]}. Use the same models "
-            "and --objects, start a new KB (another --kb or --prefix), or pass --mix-models to add to it."
+            f"The KB was built with another {' and '.join(changed)} ({current}, not {others[0]}). Use the same "
+            "--objects and --model, start a new KB (another --kb or --prefix), or pass --mix-models to add to it."
         )
     return MANIFEST.rows({"": Manifest(FORMAT_VERSION, arriving[-1])}) if others or not manifest else {}

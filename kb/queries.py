@@ -52,8 +52,7 @@ class KnowledgeBase:
         a, b = key.split("|")
         # On Kafka a pair's record can arrive just before its objects' records.
         score = totals.score(max(self.sentences(a), totals.f0), max(self.sentences(b), totals.f0))
-        f2, f4 = round(totals.f2, 6), round(totals.f4, 6)
-        return RankedPair(a, b, totals.f0, totals.f1, f2, totals.f3, f4, round(score, 6), totals.is_fact)
+        return RankedPair(a, b, totals.f0, totals.f1, totals.f2, totals.f3, totals.f4, round(score, 6), totals.is_fact)
 
 
 def by_rank(pair: RankedPair) -> tuple[float, str, str]:

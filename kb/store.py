@@ -10,6 +10,8 @@ from nearkb.kb.manifest import read_manifest
 from nearkb.kb.rows import PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
 from nearkb.schemas.errors import NearKBError
 
+DATABASE_FOLDER = "rocksdb"
+
 
 class Database:
     """Rows in RocksDB."""
@@ -32,7 +34,7 @@ class Database:
 class Store(Database):
     def __init__(self, folder: Path, writable: bool = False) -> None:
         """One process may write a folder. Any number may read it meanwhile, as it was when they opened it."""
-        database = folder / "rocksdb"
+        database = folder / DATABASE_FOLDER
         if not database.exists():
             if not writable:
                 raise NearKBError(f"{folder} holds no KB. Make one with: nearkb mine PATH --kb {folder}")

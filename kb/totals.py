@@ -29,11 +29,11 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def f2(self) -> float:
-        return self.f1 / self.f0
+        return round(self.f1 / self.f0, 6)
 
     @property
     def f4(self) -> float:
-        return self.f3 / self.f0
+        return round(self.f3 / self.f0, 6)
 
     @property
     def is_fact(self) -> bool:

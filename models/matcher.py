@@ -10,6 +10,12 @@ from nearkb.schemas.messages import Mention
 
 # Only the last noun of a compound is a thing in the scene: "kitchen door" has no kitchen.
 _HEAD_NOUN = re.compile(f"[{NOUNS}](?![{COMMON_NOUNS}{HYPHEN}])")
+_AFTER_A_THING = frozenset({"is", "are", "next", "near", "beside", "under", "behind", "on", "in", "by"})
+_ALSO_NAMES = frozenset(
+    {"rose", "lily", "daisy", "violet", "ivy", "iris", "poppy", "heather", "holly", "hazel", "olive", "ginger"}
+    | {"basil", "robin", "jay", "martin", "teddy", "jack", "cliff", "stone", "wood", "hill", "bush", "fox", "bell"}
+    | {"turkey", "china", "jersey", "apple", "amazon"}
+)
 
 
 class ObjectMatcher:
@@ -32,13 +38,21 @@ class ObjectMatcher:
             if not found:
                 continue
             first, name = found
-            # "Mr. Stone" is no stone, but a Roomba, a TV and a Teddy Bear are things.
-            if head[0] not in COMMON_NOUNS and first == last and len(word) > 2 and self._is_dictionary_noun(word):
+            if head[0] not in COMMON_NOUNS and first == last and self._is_name(sentence, last):
                 continue
             while mentions and mentions[-1].last >= first:
                 mentions.pop()
             mentions.append(Mention(self._objects[name], first, last, sentence.starts[first], sentence.ends[last]))
         return mentions
+
+    def _is_name(self, sentence: Sentence, token: int) -> bool:
+        """Whether a word tagged as a name is one. "Mr. Stone" is no stone, but a Roomba and a TV are things."""
+        word = sentence.words[token]
+        # In a terse note, "Forklift is by the door" has its capital only for coming first.
+        opens_note = not any(map(str.isalpha, sentence.words[:token])) and word not in _ALSO_NAMES
+        if opens_note and not _AFTER_A_THING.isdisjoint(sentence.words[token + 1 : token + 2]):
+            return False
+        return len(word) > 2 and self._is_dictionary_noun(word)
 
     def _longest_name(self, sentence: Sentence, last: int, head: str) -> tuple[int, str] | None:
         """The first token and the vocabulary's spelling of the longest name that ends in `head`."""

@@ -52,12 +52,13 @@ class Vocabulary:
         return shipped.content_id(repr(sorted(self.objects.items())).encode())
 
 
-def readings(typed: str) -> Iterator[str]:
+def readings(typed: str, objects_file: Path | None) -> Iterator[str]:
     """What an object that a user typed may be called in a KB: as typed first, then by its lemma or synonym."""
     name = normal_form(typed)
     yield name
-    objects = Vocabulary.shipped().objects
-    for form in (name, singular(name, Lemmatizer.load(shipped.FOLDER / shipped.LEMMAS))):
+    lemmatizer = Lemmatizer.load(shipped.FOLDER / shipped.LEMMAS)
+    objects = (Vocabulary.from_file(objects_file, lemmatizer) if objects_file else Vocabulary.shipped()).objects
+    for form in (name, singular(name, lemmatizer)):
         yield form
         yield objects.get(form) or objects.get(form.replace(" ", ""), form)
 

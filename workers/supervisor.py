@@ -2,8 +2,10 @@
 
 import logging
 import multiprocessing
+import signal
 import sys
 from collections.abc import Callable, Sequence
+from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
 
 from nearkb.schemas.errors import NearKBError
@@ -20,9 +22,13 @@ def supervise(workers: Sequence[Worker], check: Callable[[], None] = lambda: Non
     """Run until interrupted, or until a worker exits or `check` raises."""
     context = multiprocessing.get_context("spawn")
     children = [context.Process(target=_run_child, args=(worker,), name=worker.stage) for worker in workers]
+    resource_tracker.ensure_running()  # started any later, it would unblock SIGINT
     try:
+        # Children inherit the mask, so a Ctrl-C cannot break into their imports.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         for child in children:
             child.start()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         while not (ended := wait([child.sentinel for child in children], timeout=1)):
             check()
         failed = next(child.name for child in children if child.sentinel in ended)

@@ -82,15 +82,12 @@ async def _run_agent(app: WorkerApp, agent: StageAgent) -> None:
 
     app.agent(app.topic(*agent.topics.inputs(agent.stage), acks=False), name=agent.stage)(stage_agent)
     stopping = asyncio.Event()
+    for stop_signal in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(stop_signal, stopping.set)
     await app.start()
     delivering = asyncio.create_task(app.deliver(stopping))
-
-    def stop() -> None:
-        stopping.set()
-        loop.call_later(_FINISH_SECONDS if agent.is_ready else 0, delivering.cancel)
-
-    for stop_signal in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(stop_signal, stop)
+    stopped = asyncio.create_task(stopping.wait())
+    stopped.add_done_callback(lambda _: loop.call_later(_FINISH_SECONDS if agent.is_ready else 0, delivering.cancel))
     try:
         done, _ = await asyncio.wait([delivering, failed], return_when=asyncio.FIRST_COMPLETED)
         error = None if delivering.cancelled() else done.pop().exception()

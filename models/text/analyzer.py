@@ -9,10 +9,11 @@ import numpy as np
 from nearkb.models import shipped
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.text.tagger import Tagger
-from nearkb.models.text.tags import LETTERS
+from nearkb.models.text.tags import HYPHEN, LETTERS, NOUNS, OTHER, PENN_TAGS
 from nearkb.models.text.tokens import Tokenizer
 
 _LETTER_CODES = np.frombuffer(LETTERS.encode(), dtype=np.uint8)
+_JOINS_COMPOUND = np.array([letter in NOUNS + HYPHEN for letter in LETTERS])
 
 
 class Sentence(NamedTuple):
@@ -39,6 +40,9 @@ class Analyzer:
             return []
         tokens = self._tokenizer([_unshouted(sentence) for sentence in sentences])
         tag_ids = self._tagger.tag(tokens)
+        # An emoji or a mark of emphasis, taken for a noun, would hide the real noun before it.
+        is_symbol = np.array([word != "-" and not any(map(str.isalnum, word)) for word in tokens.words.tolist()])
+        tag_ids[is_symbol[tokens.word_ids] & _JOINS_COMPOUND[tag_ids]] = PENN_TAGS.index(OTHER)
 
         # Each distinct word and tag is lemmatized once for the whole batch.
         readings, reading_ids = np.unique(tokens.word_ids * len(LETTERS) + tag_ids, return_inverse=True)
@@ -60,4 +64,5 @@ class Analyzer:
 
 def _unshouted(sentence: str) -> str:
     """Capitals throughout mark no name, and the tagger is surer of lower case. Offsets must not move."""
-    return lower if sentence.isupper() and len(lower := sentence.lower()) == len(sentence) else sentence
+    shouted = sentence.isupper() or (sentence.istitle() and sentence.count(" ") >= 4)
+    return lower if shouted and len(lower := sentence.lower()) == len(sentence) else sentence

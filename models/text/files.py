@@ -95,6 +95,8 @@ class FileReader:
         documents: Iterable[tuple[int, Document]]
         chosen = self.reading.input_format
         if chosen == "jsonl" or (chosen == "auto" and (named_jsonl or looks_like_json(first_line))):
+            if first_line.strip() == "{" or first_line.lstrip().startswith("["):
+                raise InputError("it is not JSON Lines, one JSON object a line. For an array, use: jq -c '.[]'")
             documents = self._json_documents(file, lines)
         elif chosen == "lines":
             documents = ((n, Document(line.strip())) for n, line in enumerate(lines, 1) if line.strip())

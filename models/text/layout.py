@@ -23,6 +23,7 @@ _DANGLING = re.compile(
 )
 _RECORD_OPENER = re.compile(r"(?:an?|the|two|three|four|some|several|many|there|this|my)\b", re.IGNORECASE)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_EMPHASIS = re.compile(r"(?<![\w*])[*_]{1,3}(?=[^\W_])|(?<=[^\s*_])[*_]{1,3}(?![\w*])")
 _LIST_MARK = re.compile(r"(?:[-*•]|#+|\d{1,3}\)) ")
 _PUNCTUATED = re.compile(r"[.!?…:;,—-][\"'”’)\]_]*$")
 
@@ -35,8 +36,10 @@ class Passage(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """One spelling for each accented letter, and none of the characters that do not show."""
+    """One spelling for each accented letter, without marks of emphasis or characters that do not show."""
     text = _COLOUR_CODE.sub("", text)
+    if "_" in text or "*" in text:
+        text = _EMPHASIS.sub("", text)
     if text.isascii():
         return text
     for invisible in "\u00ad\u200b\u2060\ufeff":

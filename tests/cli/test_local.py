@@ -92,11 +92,12 @@ def test_a_bad_file_fails_the_run_after_the_others_are_mined(nearkb, kb, exporte
 
 def test_another_vocabulary_is_mixed_in_only_by_choice(nearkb, kb, example, exported, tmp_path):
     nearkb("mine", example, "--kb", kb)
-    (tmp_path / "objects").write_text("widget\ngizmo\n")
+    (tmp_path / "objects").write_text("widget = doodad\ngizmo\n")
     mine = ("mine", "-", "--kb", kb, "--objects", tmp_path / "objects")
     assert "--mix-models" in nearkb(*mine, stdin="A widget is on the gizmo.", fails=True).stderr
     nearkb(*mine, "--mix-models", stdin="A widget is on the gizmo.")
     assert {("gizmo", "widget"), ("kettle", "stove")} <= exported().keys()
+    assert "gizmo" in nearkb("near", "doodads", "--kb", kb, "--objects", tmp_path / "objects").stdout
 
 
 def test_without_evidence_no_sentence_is_stored(nearkb, kb, example):

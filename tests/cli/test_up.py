@@ -26,6 +26,8 @@ def up(command, data, port):
             yield
         finally:
             os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
+            wait_until(lambda: "Stopping" in log.read_text() or process.poll() is not None)
+            process.send_signal(signal.SIGINT)  # an impatient second one
     assert process.returncode == 0, log.read_text()
     assert sum(json.loads(line)["message"] == "Stopped" for line in log.read_text().splitlines()) == 3
     with pytest.raises(ConnectionRefusedError):

@@ -37,6 +37,11 @@ def objects(extractor, text):
         ("THE CUP IS ON THE TABLE.", ["cup", "table"]),
         ("“The cup’s on the ta\u00adble,” she said.", ["cup", "table"]),
         ("The \x1b[1mcup\x1b[0m fell.", ["cup"]),
+        ("Forklift is next to the pallet.", ["forklift", "pallet"]),
+        ("Rose is on the sofa.", ["sofa"]),
+        ("The Laptop Is On The Desk", ["laptop", "desk"]),
+        ("The cup is on the table 😀", ["cup", "table"]),
+        ("The **stapler** is on the _desk_.", ["stapler", "desk"]),
         ("Justice is a matter of opinion.", []),
     ],
 )

@@ -50,7 +50,7 @@ def test_wait_fails_without_workers_and_status_shows_why(nearkb, cluster):
 def test_dead_letters_fail_the_feed_and_are_replayed_once_after_the_repair(nearkb, cluster, fleet):
     extract, *_ = fleet.start_all()
     result = nearkb("feed", "--wait", "--text-field", "body", "-", cluster=cluster, stdin=CUP, fails=True)
-    assert "1 documents went to" in result.stderr
+    assert "Dead letters from this feed: 1." in result.stderr
     fleet.stop(extract)
     fleet.cluster = replace(cluster, text_field="body")
     fleet.start("extract")
