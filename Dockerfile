@@ -1,4 +1,4 @@
-FROM python:3.12-slim
+FROM python:3.11-slim
 
 COPY . /src
 RUN pip install --no-cache-dir /src && rm -r /src && useradd --create-home nearkb && install -d -o nearkb /data
