@@ -27,18 +27,20 @@ def classify(model: Path | None, device: str) -> None:
 
     prepare_for_batches()
     from nearkb.models.loading import load_classifier, load_extractor
-    from nearkb.models.questions import pose_questions
+    from nearkb.models.questions import classify_rows
 
     mining = Mining(model=model, device=device)
     classifier, extractor = load_classifier(mining), load_extractor(mining)
     for lines in _line_batches():
-        rows = {number: _classify_row(number, line) for number, line in lines.items() if line.strip()}
-        questions = dict(zip(rows, pose_questions(extractor, list(rows.values())), strict=True))
-        answers = iter(classifier.confidences([question for question in questions.values() if question]))
+        rows = {number: _parse_row(number, line) for number, line in lines.items() if line.strip()}
+        confidences = dict(zip(rows, classify_rows(extractor, classifier, list(rows.values())), strict=True))
         for number in lines:
-            if number in rows and not questions[number]:
+            if number not in rows:
+                print()
+                continue
+            if confidences[number] is None:
                 note(f"Line {number}: the sentence does not mention both {rows[number][1]!r} and {rows[number][2]!r}.")
-            print("" if number not in rows else f"{next(answers)[0] if questions[number] else 0:.4f}")
+            print(f"{confidences[number] or 0:.4f}")
 
 
 @click.command()
@@ -68,7 +70,7 @@ def concepts(model: Path | None, objects: Path | None) -> None:
             note(f"Sentences skipped as longer than {MAX_SENTENCE_CHARS:,} characters: {extraction.unread:,}.")
 
 
-def _classify_row(number: int, line: str) -> tuple[str, str, str]:
+def _parse_row(number: int, line: str) -> tuple[str, str, str]:
     fields = line.rstrip().split("\t")
     if len(fields) != 3 or not all(map(str.strip, fields)):
         raise NearKBError(f"Line {number} is not a sentence and two objects, separated by tabs.")

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from nearkb.cli import options
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster, Mining, Service
-from nearkb.schemas.topics import STAGES
+from nearkb.schemas.topics import STAGES, Stage
 from nearkb.workers.logs import configure_logs
 
 if TYPE_CHECKING:
@@ -67,16 +67,16 @@ def broker(data: Path, port: int, log_format: str) -> None:
 @options.cluster
 @options.mining
 @options.service
-def worker(stage: str, data: Path, cluster: Cluster, mining: Mining, service: Service) -> None:
+def worker(stage: Stage | Literal["all"], data: Path, cluster: Cluster, mining: Mining, service: Service) -> None:
     """Run one stage's worker, or one of each. Start more to scale out."""
     from nearkb.workers.supervisor import supervise
+    from nearkb.workers.worker import Worker
 
-    workers = _all_workers(data, cluster, mining, service)
     with _serving(stage, service.log_format):
         if stage == "all":
-            supervise(workers)
+            supervise(_all_workers(data, cluster, mining, service))
         else:
-            replace(next(each for each in workers if each.stage == stage), service=service).run()
+            Worker(stage, data, cluster, mining, service).run()
 
 
 def _all_workers(data: Path, cluster: Cluster, mining: Mining, service: Service) -> list["Worker"]:

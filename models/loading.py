@@ -35,10 +35,17 @@ def load_classifier(mining: Mining) -> "Classifier":
 
 
 def model_ids(mining: Mining) -> ModelIds:
-    def file_id(*names: str) -> str:
-        return shipped.content_id(*((_folder(mining) / name).read_bytes() for name in names))
+    tagger = _files_id(mining, shipped.TAGGER, shipped.LEMMAS)
+    return ModelIds(tagger, load_vocabulary(mining).id, classifier_id(mining))
 
-    return ModelIds(file_id(shipped.TAGGER, shipped.LEMMAS), load_vocabulary(mining).id, file_id(shipped.CLASSIFIER))
+
+def classifier_id(mining: Mining) -> str:
+    return _files_id(mining, shipped.CLASSIFIER)
+
+
+def _files_id(mining: Mining, *names: str) -> str:
+    folder = _folder(mining)
+    return shipped.content_id(*((folder / name).read_bytes() for name in names))
 
 
 def _folder(mining: Mining) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from nearkb.models.classifier import Question
+from nearkb.models.classifier import Classifier, Question
 from nearkb.models.extract import Extractor
 from nearkb.models.text.analyzer import Sentence
 from nearkb.models.text.layout import plain
@@ -22,6 +22,15 @@ def pose_questions(extractor: Extractor, rows: Sequence[tuple[str, str, str]]) -
         closest = min(pairs, key=lambda pair: (pair[1] - pair[0], pair), default=None)
         questions.append(closest and Question(sentence.words, sentence.tags, [closest]))
     return questions
+
+
+def classify_rows(
+    extractor: Extractor, classifier: Classifier, rows: Sequence[tuple[str, str, str]]
+) -> list[float | None]:
+    """One confidence for each (sentence, a, b), or None where the sentence does not mention both."""
+    questions = pose_questions(extractor, rows)
+    answers = iter(classifier.confidences([question for question in questions if question]))
+    return [next(answers)[0] if question else None for question in questions]
 
 
 def _heads(extractor: Extractor, sentence: Sentence, name: str) -> list[int]:

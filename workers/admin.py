@@ -75,10 +75,14 @@ class Admin:
                 raise for_code(topic["error_code"])(topic["name"])
         return found
 
-    def partitions(self, *names: str) -> list[TopicPartition]:
+    def require(self, *names: str) -> dict[str, TopicInfo]:
         found = self.describe(names)
         if missing := [name for name in names if name not in found]:
             raise NearKBError(f"There is no topic {missing[0]}. Start the workers, or check --prefix and --text-topic.")
+        return found
+
+    def partitions(self, *names: str) -> list[TopicPartition]:
+        found = self.require(*names)
         return [TopicPartition(name, index) for name in names for index in range(found[name].partitions)]
 
     def offsets(self, partitions: Iterable[TopicPartition], which: str = "LATEST", committed: bool = False) -> Offsets:
@@ -103,8 +107,7 @@ class Admin:
         width = existing[topics.scores].partitions if existing else self.cluster.partitions
         if not self.cluster.text_topics:
             self._create({topics.texts[0]: (width, _STREAM)})
-        self.partitions(*topics.texts)
-        texts = self.describe(topics.texts)
+        texts = self.require(*topics.texts)
 
         fixed = dict.fromkeys([topics.candidates, topics.scores], (width, _INTERNAL))
         fixed |= dict.fromkeys([*topics.kb, topics.changelog(topics.scores)], (width, _COMPACTED))
@@ -123,10 +126,11 @@ class Admin:
         return found
 
     def _create(self, wanted: dict[str, tuple[int, dict[str, str]]]) -> None:
+        existing = self.describe(wanted)
         missing = {
             name: {"num_partitions": partitions, "replication_factor": self.cluster.replication, "configs": config}
             for name, (partitions, config) in wanted.items()
-            if name not in self.describe([name])
+            if name not in existing
         }
         if not missing:
             return

@@ -7,7 +7,7 @@ from random import Random
 from nearkb.models.classifier import Classifier, Question
 from nearkb.models.extract import Extractor
 from nearkb.models.pairs import closest_pairs
-from nearkb.models.questions import pose_questions
+from nearkb.models.questions import classify_rows, pose_questions
 from nearkb.models.training.labelled import LabelledSentence
 from nearkb.schemas.documents import Document
 
@@ -25,9 +25,8 @@ def labelled_questions(extractor: Extractor, rows: Iterable[LabelledSentence]) -
 
 def accuracy(extractor: Extractor, classifier: Classifier, rows: Sequence[LabelledSentence]) -> float:
     """As `nearkb classify` answers: a sentence in which an object is not found is "not near"."""
-    questions = pose_questions(extractor, [row[:3] for row in rows])
-    answers = iter(classifier.confidences([question for question in questions if question]))
-    verdicts = [question is not None and next(answers)[0] > 0.5 for question in questions]
+    confidences = classify_rows(extractor, classifier, [row[:3] for row in rows])
+    verdicts = [confidence is not None and confidence > 0.5 for confidence in confidences]
     return sum(verdict == row.near for verdict, row in zip(verdicts, rows, strict=True)) / len(rows)
 
 

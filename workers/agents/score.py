@@ -9,7 +9,7 @@ import torch
 from aiokafka import TopicPartition
 from msgspec.structs import replace
 
-from nearkb.models.loading import load_classifier, model_ids
+from nearkb.models.loading import classifier_id, load_classifier
 from nearkb.models.score import score
 from nearkb.schemas.messages import CONFIDENCE_SCALE, Batch, ScoredSentence
 from nearkb.schemas.settings import Mining
@@ -28,7 +28,7 @@ class ScoreAgent(StageAgent):
     def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
         self._classifier = load_classifier(mining)
         super().__init__(app, admin, mining)
-        self._classifier_id = model_ids(mining).classifier
+        self._classifier_id = classifier_id(mining)
         metrics.MODEL.info({"classifier": self._classifier_id})
         metrics.DEVICE.info({"device": self._classifier.device.type})
         metrics.GPU_MEMORY.set_function(torch.cuda.memory_reserved)
