@@ -1,0 +1,70 @@
+"""Tells when a word of the vocabulary is a name, or part of a set phrase, and so no thing."""
+
+from nearkb.models.text.analyzer import Sentence
+from nearkb.models.text.lemmas import Lemmatizer
+from nearkb.models.text.tags import letters
+
+_NUMBER = letters("CD")
+_AFTER_A_THING = frozenset({"is", "are", "next", "near", "beside", "under", "behind", "on", "in", "by"})
+_ALSO_NAMES = frozenset(
+    {"rose", "lily", "daisy", "violet", "ivy", "iris", "poppy", "heather", "holly", "hazel", "olive", "ginger"}
+    | {"basil", "robin", "jay", "martin", "teddy", "jack", "cliff", "stone", "wood", "hill", "bush", "fox", "bell"}
+    | {"turkey", "china", "jersey", "apple", "amazon", "ruby", "clay", "crystal", "flint", "honey"}
+)
+# Each word, with the words that make it no thing when they come just before it, and just after it.
+_SET_PHRASES = {
+    word: (frozenset(before.split()), frozenset(after.split()))
+    for word, before, after in [
+        ("board", "on advisory editorial executive school", ""),
+        ("sign", "good bad sure", "of"),
+        ("signs", "by", "of"),
+        ("steps", "take took taken taking few several two three his her my their our your", ""),
+        ("mine", "of is was are were be not than and or as like with to in on for from at upon into", ""),
+        ("yards", "few hundred thousand several many some", "of away off from"),
+        ("ground", "gain gained gaining lose lost losing common", ""),
+        ("grounds", "", "that"),
+        ("office", "take took hold held", ""),
+        ("watch", "keep kept keeping", "over"),
+        ("fire", "open opened cease under", ""),
+        ("track", "keep kept keeping lose lost", ""),
+        ("sail", "set make made under", ""),
+        ("bow", "low deep stiff slight polite profound", ""),
+        ("frame", "time", ""),
+        ("train", "", "of"),
+        ("chain", "supply", ""),
+        ("store", "in", ""),
+        ("shower", "", "of"),
+        ("fan", "", "of"),
+        ("fans", "", "of"),
+        ("speaker", "last native", ""),
+        ("tie", "", "of between"),
+        ("ties", "family close", "of between with to"),
+        ("fig", "see", ""),
+        ("knots", "few", "an per"),
+        ("spur", "", "of"),
+        ("heels", "his her their my our its", ""),
+        ("heel", "his her", ""),
+    ]
+}
+_UNITS = frozenset({"yard", "yards", "knots", "steps"})
+
+
+def is_set_phrase(sentence: Sentence, token: int) -> bool:
+    """As in "on board", "no sign of him" and "ten yards"."""
+    words = sentence.words
+    if words[token] in _UNITS and sentence.tags[token - 1 : token] == _NUMBER:
+        return True
+    if (phrases := _SET_PHRASES.get(words[token])) is None:
+        return False
+    before, after = phrases
+    return not (before.isdisjoint(words[token - 1 : token]) and after.isdisjoint(words[token + 1 : token + 2]))
+
+
+def is_name(sentence: Sentence, token: int, lemmatizer: Lemmatizer) -> bool:
+    """Whether a word tagged as a name is one. "Mr. Stone" is no stone, but a Roomba and a TV are things."""
+    word = sentence.words[token]
+    # In a terse note, "Forklift is by the door" has its capital only for coming first.
+    opens_note = not any(map(str.isalpha, sentence.words[:token])) and word not in _ALSO_NAMES
+    if opens_note and not _AFTER_A_THING.isdisjoint(sentence.words[token + 1 : token + 2]):
+        return False
+    return len(word) > 2 and lemmatizer.is_noun(word)
