@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from nearkb.cli import analyse, ingest, operate, query, service, train
+from nearkb.cli import analyse, evaluate, ingest, operate, query, service, similar, train
 from nearkb.schemas.errors import NearKBError
 from nearkb.workers.logs import configure_logs
 
@@ -32,8 +32,8 @@ for command in (
     *(ingest.mine, ingest.feed),
     *(service.up, service.broker, service.worker),
     *(query.near, query.why, query.facts, query.export, query.watch),
-    *(analyse.classify, analyse.concepts),
+    *(analyse.classify, analyse.concepts, similar.similar, similar.group),
     *(operate.status, operate.reset, operate.replay_dead_letters),
-    train.train,
+    *(train.train, evaluate.evaluate),
 ):
     main.add_command(command)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from nearkb.schemas.settings import Cluster, Mining, Reading, Service
+from nearkb.schemas.settings import Cluster, ConceptParser, ConceptWords, Mining, Reading, Service, Training
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -64,7 +64,26 @@ device = setting(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default=Mining.device, help="Where to classify."
 )
 text_field = setting("--text-field", default=Cluster.text_field, help="The JSON field that holds the text.")
+limit = click.option("--limit", "-n", type=POSITIVE, default=20, show_default=True)
+public_data = click.option("--data", type=FOLDER, help="The public data; docs/models.md lists it.")
+labels = click.option("--labels", type=FILE, help="Your own `sentence<TAB>a<TAB>b<TAB>1 or 0` rows.")
+wordnet = setting("--wordnet", type=FOLDER, default=Training.wordnet, help="WordNet 3.0's database files.")
+pipeline = setting("--pipeline", default=Training.pipeline, help="spaCy's, to teach the tagger and to parse.")
 
+_CONCEPTS = (
+    setting(
+        "--concept-parser",
+        type=click.Choice(get_args(ConceptParser)),
+        default=Mining.concept_parser,
+        help="`bigram` and `naive` are the paper's.",
+    ),
+    setting(
+        "--concept-words",
+        type=click.Choice(get_args(ConceptWords)),
+        default=Mining.concept_words,
+        help="`lancaster` stems verbs, as the paper does.",
+    ),
+)
 _LAYOUT = (
     setting("--prefix", type=_topic_name, metavar="NAME", default=Cluster.prefix, help="Begins each topic's name."),
     setting("--partitions", type=POSITIVE, default=Cluster.partitions, help="Of the topics of a new KB."),
@@ -104,6 +123,25 @@ mining = _gathered(
     device,
     setting("--evidence/--no-evidence", default=Mining.evidence, help="Keep each pair's best sentences."),
     setting("--mix-models", is_flag=True, help="Add to a KB that other models or objects built."),
+    setting("--fact-threshold", type=POSITIVE, help="Use the paper's rule: a pair is a fact when f3 reaches this."),
+    *_CONCEPTS,
+)
+naming = _gathered("mining", Mining, model, objects)
+extracting = _gathered("mining", Mining, model, objects, *_CONCEPTS)
+training = _gathered(
+    "training",
+    Training,
+    click.option("--out", type=FOLDER, default=Training.out, show_default=True, help="Where to write the models."),
+    public_data,
+    labels,
+    click.option("--assertions", type=FILE, multiple=True, help="Your own, as TSV or in ConceptNet 5's dump format."),
+    click.option("--model", type=FOLDER, help="The folder whose classifier `tuned` starts from; else the shipped one."),
+    wordnet,
+    pipeline,
+    setting("--teacher", default=Training.teacher, help="An entailment model."),
+    setting("--word-vectors", default=Training.word_vectors, help="A spaCy pipeline that has them."),
+    setting("--sentence-encoder", default=Training.sentence_encoder, help="A second view for `vectors`."),
+    device,
 )
 service = _gathered(
     "service",

@@ -1,9 +1,8 @@
 """Commands that read the KB, from a mined folder or from the KB topics."""
 
-import heapq
 import sys
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -13,48 +12,65 @@ import click
 from nearkb.cli import options
 from nearkb.cli.printing import inert, note, print_table
 from nearkb.schemas.errors import NearKBError
-from nearkb.schemas.settings import Cluster
+from nearkb.schemas.settings import Cluster, Mining
 
 if TYPE_CHECKING:
-    from nearkb.kb.queries import KnowledgeBase, RankedPair
+    from nearkb.kb.queries import KnowledgeBase
+    from nearkb.schemas.answers import RankedPair
     from nearkb.schemas.events import Evidence
 
 _kb = options.setting("--kb", type=options.FOLDER, help="A mined folder. Without it, the KB topics are read.")
-_limit = click.option("--limit", "-n", type=options.POSITIVE, default=20, show_default=True)
 _FIGURES = ("score", "f0", "f2", "f3", "fact")
 
 
 @click.command()
-@click.argument("name", metavar="OBJECT")
+@click.argument("typed", metavar="OBJECT...", nargs=-1, required=True)
 @_kb
-@options.objects
-@_limit
+@options.naming
+@options.limit
 @options.cluster
-def near(name: str, kb: Path | None, objects: Path | None, limit: int, cluster: Cluster) -> None:
-    """List what is found near an object, the best first. Quote a name of several words."""
-    with _open_about(kb, cluster, objects, [name]) as (base, (name,)):
-        neighbours = base.neighbours(name)[:limit]
-    if neighbours:
-        print_table(("object", *_FIGURES), ((p.b if p.a == name else p.a, *_figures(p)) for p in neighbours))
+def near(typed: tuple[str, ...], kb: Path | None, mining: Mining, limit: int, cluster: Cluster) -> None:
+    """List what is found near an object, or near several, the best first. Quote a name of several words."""
+    from nearkb.kb.names import Names
+
+    names = Names(mining)
+    with ExitStack() as opened:
+        base = opened.enter_context(_open(kb, cluster, (form for text in typed for form in names.forms(text))))
+        if not kb and not all(any(map(base.has_neighbours, names.forms(text))) for text in typed):
+            base = opened.enter_context(_open(kb, cluster))
+        namings = [names.with_neighbours(base, text) for text in typed]
+        neighbours = base.near([naming.object for naming in namings], limit)
+    for naming in (naming for naming in namings if naming.similarity):
+        note(f"The KB has nothing near {naming.typed!r}, so the similar {naming.object!r} stands in for it.")
+    if not neighbours:
+        note(f"No sentence puts anything else near {' or '.join(repr(naming.object) for naming in namings)} yet.")
+    elif len(namings) == 1:
+        print_table(("object", *_FIGURES), ((each.object, *_figures(each.pairs[0])) for each in neighbours))
     else:
-        note(f"No sentence puts anything near {name!r} yet.")
+        rows = ((n.object, n.score, ", ".join(p.b if p.a == n.object else p.a for p in n.pairs)) for n in neighbours)
+        print_table(("object", "score", "seen with"), rows)
 
 
 @click.command()
 @click.argument("a")
 @click.argument("b")
 @_kb
-@options.objects
+@options.naming
 @options.cluster
-def why(a: str, b: str, kb: Path | None, objects: Path | None, cluster: Cluster) -> None:
+def why(a: str, b: str, kb: Path | None, mining: Mining, cluster: Cluster) -> None:
     """Show a pair's figures and its best sentences."""
-    with _open_about(kb, cluster, objects, [a, b], with_evidence=True) as (base, (a, b)):
+    from nearkb.kb.names import Names
+
+    names = Names(mining)
+    with _open(kb, cluster, names.forms(a), with_evidence=True) as base:
+        a, b = names.exact(base, a), names.exact(base, b)
         pair = base.pair(a, b)
         if pair is None:
             raise NearKBError(f"No sentence in the KB mentions both {a!r} and {b!r}.")
         click.echo(f"{pair.a} | {pair.b}: {'a fact' if pair.fact else 'not a fact'}, score {pair.score:.3f}")
         click.echo(f"f0 {pair.f0}  f1 {pair.f1:.2f}  f2 {pair.f2:.3f}  f3 {pair.f3}  f4 {pair.f4:.3f}")
-        click.echo(f"sentences: {pair.a} {base.sentences(pair.a)}, {pair.b} {base.sentences(pair.b)}")
+        counts = f"{pair.a} {base.sentences(pair.a)}, {pair.b} {base.sentences(pair.b)}"
+        click.echo(f"relatedness {pair.relatedness:.2f}  sentences: {counts}")
         for evidence in base.evidence(a, b):
             click.echo(f"\n{evidence.confidence:.2f}  {_highlighted(evidence)}")
             click.secho(f"      {inert(evidence.document)}", dim=True)
@@ -62,14 +78,12 @@ def why(a: str, b: str, kb: Path | None, objects: Path | None, cluster: Cluster)
 
 @click.command()
 @_kb
-@_limit
+@options.limit
 @options.cluster
 def facts(kb: Path | None, limit: int, cluster: Cluster) -> None:
     """List the best facts."""
-    from nearkb.kb.queries import by_rank
-
     with _open(kb, cluster) as base:
-        best = heapq.nsmallest(limit, base.pairs(only_facts=True), key=by_rank)
+        best = base.top_facts(limit)
     if best:
         print_table(("a", "b", *_FIGURES[:-1]), ((pair.a, pair.b, *_figures(pair)[:-1]) for pair in best))
     else:
@@ -113,7 +127,7 @@ def watch(topic: str, from_beginning: bool, cluster: Cluster) -> None:
 
 @contextmanager
 def _open(
-    kb: Path | None, cluster: Cluster, about: Collection[str] = (), with_evidence: bool = False
+    kb: Path | None, cluster: Cluster, about: Iterable[str] = (), with_evidence: bool = False
 ) -> Iterator["KnowledgeBase"]:
     from nearkb.kb.queries import KnowledgeBase
     from nearkb.kb.store import Store
@@ -126,25 +140,8 @@ def _open(
     from nearkb.workers.snapshot import copy_kb
 
     with connect(cluster) as admin, TemporaryDirectory() as folder, Store(Path(folder), writable=True) as store:
-        copy_kb(admin, store, about, with_evidence)
+        copy_kb(admin, store, set(about), with_evidence)
         yield KnowledgeBase(store)
-
-
-@contextmanager
-def _open_about(
-    kb: Path | None, cluster: Cluster, objects: Path | None, typed: list[str], with_evidence: bool = False
-) -> Iterator[tuple["KnowledgeBase", list[str]]]:
-    """The KB, and its own names for the objects that the user typed."""
-    from nearkb.models.vocabulary import readings
-
-    about = () if kb else [name for text in typed for name in readings(text, objects)]
-    with _open(kb, cluster, about, with_evidence) as base:
-        names = []
-        for text in typed:
-            if (name := next(filter(base.sentences, readings(text, objects)), None)) is None:
-                raise NearKBError(f"No sentence in the KB mentions {text!r} as an object.")
-            names.append(name)
-        yield base, names
 
 
 def _figures(pair: "RankedPair") -> tuple[object, ...]:

@@ -1,34 +1,38 @@
-"""The command that rebuilds the shipped models."""
-
-from pathlib import Path
+"""The command that rebuilds the shipped models, and makes others."""
 
 import click
 
 from nearkb.cli import options
-from nearkb.schemas.errors import NearKBError
+from nearkb.cli.printing import note
+from nearkb.schemas.settings import Training
 
-_MODELS = ("lemmas", "objects", "tagger", "classifier")
+_SHIPPED = ("lemmas", "objects", "tagger", "vectors", "classifier")
+_IN_PLACE_OF_CLASSIFIER = ("tuned", "encoder", "svm", "lstm-word", "lstm-pos", "lstm-norm")
+_MODELS = (*_SHIPPED, "space", *_IN_PLACE_OF_CLASSIFIER)
 
 
 @click.command()
-@click.argument("models", nargs=-1, type=click.Choice(_MODELS))
-@click.option("--data", type=options.FOLDER, required=True, help="The public data; docs/models.md lists it.")
-@click.option("--out", type=options.FOLDER, default="trained", show_default=True, help="Where to write the models.")
-@options.setting("--wordnet", type=options.FOLDER, default="/usr/share/wordnet", help="WordNet 3.0's database files.")
-@options.setting("--tagger-teacher", default="en_core_web_md", help="A spaCy pipeline.")
-@options.setting("--teacher", default="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", help="An entailment model.")
-@options.device
-def train(
-    models: tuple[str, ...], data: Path, out: Path, wordnet: Path, tagger_teacher: str, teacher: str, device: str
-) -> None:
-    """Rebuild the named models, or all four, with a fixed seed."""
+@click.argument("models", nargs=-1, type=click.Choice(_MODELS), metavar="[MODEL]...")
+@options.training
+def train(models: tuple[str, ...], training: Training) -> None:
+    """Make models for --model, with a fixed seed.
 
-    try:
+    \b
+    lemmas objects tagger vectors classifier  the shipped ones; all of them, if none is named
+    space                                     a concept space, from --assertions
+    tuned                                     the classifier, tuned on --labels
+    encoder                                   the large teacher as the classifier, for a GPU
+    svm lstm-word lstm-pos lstm-norm          the paper's classifiers
+    """
+    from nearkb.models.loading import needing_extra
+
+    implied = ("tuned",) * bool(training.labels) + ("space",) * bool(training.assertions)
+    chosen = [model for model in _MODELS if model in (models or implied or _SHIPPED)]
+    if len({"classifier", *_IN_PLACE_OF_CLASSIFIER}.intersection(chosen)) > 1:
+        raise click.UsageError("A folder holds one classifier. Train each into its own --out.")
+    with needing_extra("paper"):
         from nearkb.models.training.recipes import Recipes
-    except ModuleNotFoundError as error:
-        raise NearKBError(f"Training needs {error.name}. In the checkout, run: pip install '.[train]'") from error
-
-    recipes = Recipes(data, wordnet, out, tagger_teacher, teacher, device)
-    for model in _MODELS:
-        if model in models or not models:
-            getattr(recipes, model)()
+    recipes = Recipes(training)
+    for model in chosen:
+        recipes.make(model)
+    note(f"Done. Use it with: --model {training.out}")

@@ -9,6 +9,7 @@ from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, SIZE, Rows, RowSource, Size
 from nearkb.kb.totals import Totals
 from nearkb.schemas.events import Evidence
 from nearkb.schemas.messages import ScoredPair, ScoredSentence
+from nearkb.schemas.settings import Mining
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Update:
         return rows | SIZE.rows({"": self.size})
 
 
-def aggregate(stored: RowSource, sentences: Iterable[ScoredSentence], keep_evidence: bool) -> Update:
+def aggregate(stored: RowSource, sentences: Iterable[ScoredSentence], mining: Mining) -> Update:
     mentioned: list[str] = []
     found: defaultdict[str, list[tuple[ScoredSentence, ScoredPair]]] = defaultdict(list)
     for sentence in sentences:
@@ -38,11 +39,14 @@ def aggregate(stored: RowSource, sentences: Iterable[ScoredSentence], keep_evide
     counts = Counter(mentioned)
     counts.update(OBJECTS.read(stored, list(counts)))
     previous = PAIRS.read(stored, list(found))
-    unseen = Totals()
-    pairs = {key: previous.get(key, unseen).plus([pair.confidence for _, pair in new]) for key, new in found.items()}
+    unseen, threshold = Totals(), mining.fact_threshold
+    pairs = {
+        key: previous.get(key, unseen).plus([pair.confidence for _, pair in new], new[-1][1].relatedness, threshold)
+        for key, new in found.items()
+    }
 
     evidence = {}
-    if keep_evidence:
+    if mining.evidence:
         stored_evidence = EVIDENCE.read(stored, list(previous))
         for key, new in found.items():
             kept = stored_evidence.get(key, [])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
-from nearkb.kb.queries import RankedPair
+from nearkb.schemas.answers import RankedPair
 
 
 def _json_lines(pairs: Iterable[RankedPair]) -> Iterator[bytes]:

@@ -1,59 +1,92 @@
 """Questions that a KB answers."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
-from msgspec import Struct
-
-from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, REVERSED_PAIRS
+from nearkb.kb.rows import EVIDENCE, FACT_INDEX, OBJECTS, PAIRS, REVERSED_PAIRS, Size, read_size
 from nearkb.kb.store import Store
-from nearkb.kb.totals import Totals
+from nearkb.kb.totals import Totals, score
+from nearkb.schemas.answers import Neighbour, RankedPair
 from nearkb.schemas.events import Evidence, pair_key
 
-
-class RankedPair(Struct, gc=False):
-    a: str
-    b: str
-    f0: int
-    f1: float
-    f2: float
-    f3: int
-    f4: float
-    score: float
-    fact: bool
+_CHUNK_PAIRS = 1_000
 
 
 class KnowledgeBase:
+    """Objects are named here as the KB names them. `kb.names` finds those names."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.sentences: Callable[[str], int] = cache(lambda name: OBJECTS.read(store, [name]).get(name, 0))
+
+    def size(self) -> Size:
+        return read_size(self._store)
+
+    def sentences(self, name: str) -> int:
         """How many sentences mention an object."""
+        return OBJECTS.read(self._store, [name]).get(name, 0)
+
+    def objects(self, start: str = "") -> Iterator[tuple[str, int]]:
+        return self._store.scan(OBJECTS, start)
 
     def pairs(self, only_facts: bool = False) -> Iterator[RankedPair]:
         """In the order of their keys."""
-        return (self._ranked(key, own) for key, own in self._store.scan(PAIRS) if not only_facts or own.is_fact)
+        counts = dict(self.objects())
+        rows = self._facts() if only_facts else self._store.scan(PAIRS)
+        return (_ranked(key, totals, counts) for key, totals in rows)
+
+    def top_facts(self, count: int) -> list[RankedPair]:
+        return heapq.nsmallest(count, self.pairs(only_facts=True), key=by_rank)
 
     def pair(self, a: str, b: str) -> RankedPair | None:
         key = pair_key(a, b)
         totals = PAIRS.read(self._store, [key]).get(key)
-        return None if totals is None else self._ranked(key, totals)
-
-    def neighbours(self, name: str) -> list[RankedPair]:
-        """The pairs that hold an object and that some sentence supports, the best first."""
-        earlier = [pair_key(*key.split("|")) for key, _ in self._store.scan(REVERSED_PAIRS, f"{name}|")]
-        totals = PAIRS.read(self._store, earlier) | dict(self._store.scan(PAIRS, f"{name}|"))
-        return sorted((self._ranked(key, own) for key, own in totals.items() if own.f3), key=by_rank)
+        return None if totals is None else _ranked(key, totals, OBJECTS.read(self._store, [a, b]))
 
     def evidence(self, a: str, b: str) -> list[Evidence]:
         key = pair_key(a, b)
         return EVIDENCE.read(self._store, [key]).get(key, [])
 
-    def _ranked(self, key: str, totals: Totals) -> RankedPair:
-        a, b = key.split("|")
-        # On Kafka a pair's record can arrive just before its objects' records.
-        score = totals.score(max(self.sentences(a), totals.f0), max(self.sentences(b), totals.f0))
-        return RankedPair(a, b, totals.f0, totals.f1, totals.f2, totals.f3, totals.f4, round(score, 6), totals.is_fact)
+    def has_neighbours(self, name: str) -> bool:
+        return next(self._supported(name), None) is not None
+
+    def near(self, names: Sequence[str], count: int) -> list[Neighbour]:
+        """What else is probably there: the other objects, by the mean of their scores with those given."""
+        totals = {name: dict(self._supported(name)) for name in names}
+        counts = OBJECTS.read(self._store, list(set(totals).union(*totals.values())))
+        sums: defaultdict[str, float] = defaultdict(float)
+        for name, others in totals.items():
+            own = counts.get(name, 0)
+            for other, pair in others.items():
+                sums[other] += score(pair.f0, pair.f1, pair.relatedness, own, counts.get(other, 0))
+        best = heapq.nsmallest(count, [(-total, other) for other, total in sums.items() if other not in totals])
+        return [
+            Neighbour(
+                other,
+                round(-negated / len(totals), 6),
+                [_ranked(pair_key(name, other), own[other], counts) for name, own in totals.items() if other in own],
+            )
+            for negated, other in best
+        ]
+
+    def _supported(self, name: str) -> Iterator[tuple[str, Totals]]:
+        """The other objects that some sentence puts near this one."""
+        for kind in (PAIRS, REVERSED_PAIRS):
+            yield from ((key[len(name) + 1 :], own) for key, own in self._store.scan(kind, f"{name}|") if own.f3)
+
+    def _facts(self) -> Iterator[tuple[str, Totals]]:
+        keys = (key for key, _ in self._store.scan(FACT_INDEX))
+        while chunk := list(islice(keys, _CHUNK_PAIRS)):
+            yield from ((key, totals) for key, totals in PAIRS.read(self._store, chunk).items() if totals.is_fact)
 
 
 def by_rank(pair: RankedPair) -> tuple[float, str, str]:
     return -pair.score, pair.a, pair.b
+
+
+def _ranked(key: str, totals: Totals, counts: Mapping[str, int]) -> RankedPair:
+    a, b = key.split("|")
+    f0, f1, relatedness = totals.f0, totals.f1, totals.relatedness
+    ranking = round(score(f0, f1, relatedness, counts.get(a, 0), counts.get(b, 0)), 6)
+    return RankedPair(a, b, f0, f1, totals.f2, totals.f3, totals.f4, relatedness, ranking, totals.is_fact)

@@ -22,6 +22,7 @@ class RowSource(Protocol):
 class Manifest(msgspec.Struct):
     format: int
     models: ModelIds
+    fact_threshold: int | None = None
 
 
 class Size(msgspec.Struct):
@@ -56,8 +57,10 @@ SIZE = RowKind(b"#", msgspec.msgpack.Decoder(Size))
 PAIRS = RowKind(b"p", msgspec.msgpack.Decoder(Totals))
 EVIDENCE = RowKind(b"e", msgspec.msgpack.Decoder(list[Evidence]))
 OBJECTS = RowKind(b"o", msgspec.msgpack.Decoder(int))
-REVERSED_PAIRS = RowKind(b"r", msgspec.msgpack.Decoder(bool))
-"""`b|a` for each pair `a|b`, in a folder, so that neighbours are two range scans."""
+REVERSED_PAIRS = RowKind(b"r", PAIRS.decoder)
+"""In a folder, `b|a` for each pair `a|b` that a sentence supports, so that neighbours are two range scans."""
+FACT_INDEX = RowKind(b"f", msgspec.msgpack.Decoder(bool))
+"""In a folder, each pair that is or once was a fact."""
 DOCUMENTS = RowKind(b"d", msgspec.msgpack.Decoder(tuple[str, int]))
 """Each keyed document's fingerprint, with the origin and offset where it first came."""
 REJECTIONS = RowKind(b"x", msgspec.msgpack.Decoder(int))

@@ -7,7 +7,7 @@ from typing import Any, Self
 from rocksdict import AccessType, BlockBasedOptions, DBCompressionType, Options, Rdict, WriteBatch
 
 from nearkb.kb.manifest import read_manifest
-from nearkb.kb.rows import PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
+from nearkb.kb.rows import FACT_INDEX, PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
 from nearkb.schemas.errors import NearKBError
 
 DATABASE_FOLDER = "rocksdb"
@@ -64,8 +64,14 @@ class Store(Database):
             yield key[len(kind.prefix) :].decode(), kind.decoder.decode(value)
 
     def write(self, rows: Rows) -> None:
-        pairs = (key[1:].decode().partition("|") for key in rows if key.startswith(PAIRS.prefix))
-        super().write(rows | REVERSED_PAIRS.rows({f"{b}|{a}": True for a, _, b in pairs}))
+        indexes: Rows = {}
+        for key, value in rows.items():
+            if key.startswith(PAIRS.prefix) and (totals := PAIRS.decoder.decode(value)).f3:
+                a, _, b = key[1:].partition(b"|")
+                indexes[b"%b%b|%b" % (REVERSED_PAIRS.prefix, b, a)] = value
+                if totals.is_fact:
+                    indexes |= FACT_INDEX.rows({key[1:].decode(): True})
+        super().write(rows | indexes)
 
 
 def _options() -> Options:

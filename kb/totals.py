@@ -1,15 +1,20 @@
 """A pair's totals, and all that follows from them."""
 
-from math import sqrt
+from math import exp, log, sqrt
+from operator import mul
 
 from msgspec import Struct
 
-from nearkb.schemas.messages import CONFIDENCE_SCALE
+from nearkb.schemas.messages import CONFIDENCE_SCALE, RELATEDNESS_SCALE
 
 _FACT_MIN_SUPPORT = 3
-_FACT_MIN_MEAN_CONFIDENCE = 0.6
+_FACT_MIN_PLAUSIBILITY = 1.15
+# Text that is this sure makes a fact of any pair, so that a domain can teach what general English does not.
+_FACT_CERTAINTY = 0.88
 # Without it, two rare objects that one story puts together would outrank every well-attested pair.
-_SCORE_DAMPING = 150
+_SHARE_DAMPING = 150
+SCORE_WEIGHTS = (0.7, 4.9, 4.8)
+SCORE_INTERCEPT = -1.0
 
 
 class Totals(Struct, frozen=True, array_like=True, gc=False):
@@ -18,10 +23,20 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
     f0: int = 0
     scaled_f1: int = 0
     f3: int = 0
+    scaled_relatedness: int = 0
+    is_fact: bool = False
 
-    def plus(self, confidences: list[int]) -> "Totals":
-        supporting = sum([2 * confidence > CONFIDENCE_SCALE for confidence in confidences])
-        return Totals(self.f0 + len(confidences), self.scaled_f1 + sum(confidences), self.f3 + supporting)
+    def plus(self, confidences: list[int], scaled_relatedness: int, fact_threshold: int | None) -> "Totals":
+        """Whether it is a fact depends on no other row, so the order in which text arrives cannot change it."""
+        f0, scaled_f1 = self.f0 + len(confidences), self.scaled_f1 + sum(confidences)
+        f3 = self.f3 + sum([2 * confidence > CONFIDENCE_SCALE for confidence in confidences])
+        if fact_threshold is not None:
+            is_fact = f3 >= fact_threshold
+        else:
+            is_fact = f3 >= _FACT_MIN_SUPPORT and _is_plausible(
+                _certainty(f0, scaled_f1 / CONFIDENCE_SCALE), scaled_relatedness / RELATEDNESS_SCALE
+            )
+        return Totals(f0, scaled_f1, f3, scaled_relatedness, is_fact)
 
     @property
     def f1(self) -> float:
@@ -36,10 +51,26 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
         return round(self.f3 / self.f0, 6)
 
     @property
-    def is_fact(self) -> bool:
-        """Depends on no other row, so the order in which text arrives cannot change it."""
-        return self.f3 >= _FACT_MIN_SUPPORT and self.f2 >= _FACT_MIN_MEAN_CONFIDENCE
+    def relatedness(self) -> float:
+        return self.scaled_relatedness / RELATEDNESS_SCALE
 
-    def score(self, a_sentences: int, b_sentences: int) -> float:
-        """Roughly, the share of the two objects' sentences that put them near each other."""
-        return self.f1 / (sqrt(a_sentences * b_sentences) + _SCORE_DAMPING)
+
+def score_terms(f0: int, f1: float, relatedness: float, a_sentences: int, b_sentences: int) -> tuple[float, ...]:
+    # On Kafka a pair's record can arrive just before its objects' records.
+    share = (f1 + 0.01) / (sqrt(max(a_sentences, f0) * max(b_sentences, f0)) + _SHARE_DAMPING)
+    return log(share), _certainty(f0, f1), relatedness
+
+
+def score(f0: int, f1: float, relatedness: float, a_sentences: int, b_sentences: int) -> float:
+    """An estimate of the chance that people would call the two objects typically near each other."""
+    terms = score_terms(f0, f1, relatedness, a_sentences, b_sentences)
+    return 1 / (1 + exp(-SCORE_INTERCEPT - sum(map(mul, SCORE_WEIGHTS, terms))))
+
+
+def _certainty(f0: int, f1: float) -> float:
+    """The mean confidence, as if one more sentence had been undecided."""
+    return (f1 + 0.5) / (f0 + 1)
+
+
+def _is_plausible(certainty: float, relatedness: float) -> bool:
+    return certainty >= _FACT_CERTAINTY or (certainty > 0.5 and certainty + relatedness >= _FACT_MIN_PLAUSIBILITY)

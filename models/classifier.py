@@ -1,9 +1,9 @@
 """Says how surely a sentence puts two objects near each other. Needs only torch, numpy and safetensors."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -27,6 +27,18 @@ class Question(NamedTuple):
     pairs: Sequence[tuple[int, int]]
 
 
+class AnyClassifier(Protocol):
+    device: torch.device
+
+    def confidences(self, questions: Sequence[Question]) -> list[list[float]]:
+        """For each question, one confidence a pair."""
+
+
+def read_metadata(path: Path) -> dict[str, str]:
+    with safe_open(path, "pt") as file:
+        return dict(file.metadata() or {})
+
+
 def choose_device(name: str) -> torch.device:
     has_gpu = name != "cpu" and torch.cuda.is_available()
     if name == "cuda" and not has_gpu:
@@ -37,13 +49,12 @@ def choose_device(name: str) -> torch.device:
 class Classifier:
     def __init__(self, network: Network, words: Sequence[str], device: torch.device) -> None:
         self.network = network.to(device).eval()
-        self.device = device
+        self.words, self.device = words, device
         self._word_ids = {word: index for index, word in enumerate(words, UNKNOWN + 1)}
 
     @classmethod
     def load(cls, path: Path, device: str = "auto") -> "Classifier":
-        with safe_open(path, "pt") as file:
-            shape = file.metadata()
+        shape = read_metadata(path)
         words = shape["words"].split("\n")
         network = Network(len(words) + UNKNOWN + 1, int(shape["width"]), int(shape["layers"]))
         network.load_state_dict(load_file(path))
@@ -51,15 +62,7 @@ class Classifier:
 
     @torch.inference_mode()
     def confidences(self, questions: Sequence[Question]) -> list[list[float]]:
-        """For each question, one confidence a pair."""
-        answers: list[list[float]] = [[] for _ in questions]
-        for group in group_by_length(questions, _BATCH_TOKENS[self.device.type]):
-            scores = self.network(self.encode([questions[index] for index in group])).sigmoid().tolist()
-            start = 0
-            for index in group:
-                answers[index] = scores[start : start + len(questions[index].pairs)]
-                start += len(questions[index].pairs)
-        return answers
+        return answer_in_groups(questions, _BATCH_TOKENS[self.device.type], lambda own: self.network(self.encode(own)))
 
     def encode(self, questions: Sequence[Question]) -> Inputs:
         lengths = np.array([len(question.words) for question in questions])
@@ -83,3 +86,14 @@ def group_by_length(questions: Sequence[Question], max_tokens: int) -> Iterator[
         group.append(index)
     if group:
         yield group
+
+
+def answer_in_groups(
+    questions: Sequence[Question], max_tokens: int, logits: Callable[[list[Question]], torch.Tensor]
+) -> list[list[float]]:
+    answers: list[list[float]] = [[] for _ in questions]
+    for group in group_by_length(questions, max_tokens):
+        confidences = iter(logits([questions[index] for index in group]).sigmoid().tolist())
+        for index in group:
+            answers[index] = list(islice(confidences, len(questions[index].pairs)))
+    return answers

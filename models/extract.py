@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
 
 from nearkb.models import shipped
-from nearkb.models.concepts import extract_concepts
+from nearkb.models.concepts.finder import ConceptFinder
 from nearkb.models.matcher import ObjectMatcher
+from nearkb.models.similarity.space import ConceptSpace
+from nearkb.models.similarity.vectors import TermVectors
 from nearkb.models.text.analyzer import Analyzer
 from nearkb.models.text.layout import sentences_of
 from nearkb.models.vocabulary import Vocabulary
@@ -15,6 +17,7 @@ from nearkb.schemas.documents import Document
 from nearkb.schemas.events import SentenceConcepts
 from nearkb.schemas.limits import MAX_SENTENCE_CHARS, MAX_SENTENCE_OBJECTS, MAX_SENTENCE_TOKENS, MAX_WORD_CHARS
 from nearkb.schemas.messages import Candidate
+from nearkb.schemas.settings import Mining
 
 SKIP_REASONS = LONG_SENTENCE, TOO_MANY_OBJECTS, LONG_WORD = "long_sentence", "too_many_objects", "long_word"
 
@@ -33,9 +36,15 @@ class Extraction:
 
 
 class Extractor:
-    def __init__(self, vocabulary: Vocabulary, models: Path = shipped.FOLDER) -> None:
-        self.analyze = Analyzer(models)
+    def __init__(self, vocabulary: Vocabulary, mining: Mining) -> None:
+        self._mining, self._folder = mining, shipped.folder(mining)
+        self.analyze = Analyzer(self._folder)
         self.find_objects = ObjectMatcher(vocabulary, self.analyze.lemmatizer)
+
+    @cached_property
+    def find_concepts(self) -> ConceptFinder:
+        vectors = TermVectors.load(self._folder / shipped.VECTORS, self.analyze.lemmatizer)
+        return ConceptFinder(ConceptSpace.load(self._folder / shipped.SPACE), vectors, self._mining)
 
     def __call__(self, documents: Mapping[int, Document], with_concepts: bool = True) -> Extraction:
         """`documents` are keyed by offset, which becomes part of each sentence's position."""
@@ -51,12 +60,14 @@ class Extractor:
                     texts.append(text)
         result.sentences = len(texts)
 
-        for position, sentence in zip(positions, self.analyze(texts), strict=True):
+        sentences = self.analyze(texts)
+        all_mentions = list(map(self.find_objects, sentences))
+        concepts = iter(self.find_concepts(sentences, all_mentions) if with_concepts else ())
+        for position, sentence, mentions in zip(positions, sentences, all_mentions, strict=True):
             result.tokens += len(sentence.words)
-            mentions = self.find_objects(sentence)
             objects = list(dict.fromkeys([mention.object for mention in mentions]))
             if with_concepts:
-                found = SentenceConcepts(sentence.text, extract_concepts(sentence), objects)
+                found = SentenceConcepts(sentence.text, next(concepts), objects)
                 result.concepts.setdefault(position[0], []).append(found)
             if max(map(len, sentence.words)) > MAX_WORD_CHARS:
                 result.skipped[LONG_WORD] += 1

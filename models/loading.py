@@ -1,6 +1,7 @@
 """Loads the models that the settings choose. Importing this loads neither torch nor spaCy."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from nearkb.models import shipped
@@ -11,12 +12,23 @@ from nearkb.schemas.messages import ModelIds
 from nearkb.schemas.settings import Mining
 
 if TYPE_CHECKING:
-    from nearkb.models.classifier import Classifier
+    from nearkb.models.classifier import AnyClassifier
     from nearkb.models.extract import Extractor
+    from nearkb.models.score import Scorer
+    from nearkb.models.similarity.measures import Similarity
+    from nearkb.models.similarity.vectors import TermVectors
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise NearKBError(f"This needs {error.name}. In the checkout, run: pip install '.[{extra}]'") from error
 
 
 def load_vocabulary(mining: Mining) -> Vocabulary:
-    folder = _folder(mining)
+    folder = shipped.folder(mining)
     if mining.objects is None:
         return Vocabulary.shipped(folder)
     return Vocabulary.from_file(mining.objects, Lemmatizer.load(folder / shipped.LEMMAS))
@@ -25,13 +37,45 @@ def load_vocabulary(mining: Mining) -> Vocabulary:
 def load_extractor(mining: Mining) -> "Extractor":
     from nearkb.models.extract import Extractor
 
-    return Extractor(load_vocabulary(mining), _folder(mining))
+    return Extractor(load_vocabulary(mining), mining)
 
 
-def load_classifier(mining: Mining) -> "Classifier":
-    from nearkb.models.classifier import Classifier
+def load_classifier(mining: Mining) -> "AnyClassifier":
+    from nearkb.models.classifier import Classifier, choose_device, read_metadata
 
-    return Classifier.load(_folder(mining) / shipped.CLASSIFIER, mining.device)
+    path = shipped.folder(mining) / shipped.CLASSIFIER
+    kind = read_metadata(path).get("kind")
+    if kind == "student":
+        return Classifier.load(path, mining.device)
+    if kind == "encoder":
+        with needing_extra("train"):
+            from nearkb.models.encoder import Encoder
+        return Encoder.load(path, choose_device(mining.device))
+    if kind in ("svm", "lstm"):
+        with needing_extra("paper"):
+            from nearkb.models.paper.serving import PaperClassifier
+        return PaperClassifier.load(path)
+    raise NearKBError(f"{path} is not a classifier that this nearkb knows. Make one with `nearkb train`.")
+
+
+def load_vectors(mining: Mining) -> "TermVectors":
+    from nearkb.models.similarity.vectors import TermVectors
+
+    folder = shipped.folder(mining)
+    return TermVectors.load(folder / shipped.VECTORS, Lemmatizer.load(folder / shipped.LEMMAS))
+
+
+def load_scorer(mining: Mining) -> "Scorer":
+    from nearkb.models.score import Scorer
+
+    return Scorer(load_classifier(mining), load_vectors(mining))
+
+
+def load_similarity(mining: Mining) -> "Similarity":
+    from nearkb.models.similarity.measures import Similarity
+    from nearkb.models.similarity.space import ConceptSpace
+
+    return Similarity(ConceptSpace.load(shipped.folder(mining) / shipped.SPACE), load_vectors(mining))
 
 
 def model_ids(mining: Mining) -> ModelIds:
@@ -40,17 +84,8 @@ def model_ids(mining: Mining) -> ModelIds:
 
 
 def classifier_id(mining: Mining) -> str:
-    return _files_id(mining, shipped.CLASSIFIER)
+    return _files_id(mining, shipped.CLASSIFIER, shipped.VECTORS)
 
 
 def _files_id(mining: Mining, *names: str) -> str:
-    folder = _folder(mining)
-    return shipped.content_id(*((folder / name).read_bytes() for name in names))
-
-
-def _folder(mining: Mining) -> Path:
-    folder = mining.model or shipped.FOLDER
-    for name in (shipped.TAGGER, shipped.LEMMAS, shipped.OBJECTS, shipped.CLASSIFIER):
-        if not (folder / name).is_file():
-            raise NearKBError(f"{folder} has no {name}. Give --model a folder that `nearkb train` wrote.")
-    return folder
+    return shipped.content_id(*((shipped.folder(mining) / name).read_bytes() for name in names))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from nearkb.models.classifier import Classifier, Question
+from nearkb.models.classifier import AnyClassifier, Question
 from nearkb.models.extract import Extractor
 from nearkb.models.text.analyzer import Sentence
 from nearkb.models.text.layout import plain
@@ -12,7 +12,7 @@ from nearkb.models.text.tags import NOUNS
 from nearkb.models.vocabulary import normal_form, singular
 
 
-def pose_questions(extractor: Extractor, rows: Sequence[tuple[str, str, str]]) -> list[Question | None]:
+def pose_questions(extractor: Extractor, rows: Sequence[Sequence[str]]) -> list[Question | None]:
     """One question for each (sentence, a, b), or None where the sentence does not mention both."""
     questions: list[Question | None] = []
     sentences = extractor.analyze([" ".join(plain(text).split()) or "." for text, _, _ in rows])
@@ -24,9 +24,7 @@ def pose_questions(extractor: Extractor, rows: Sequence[tuple[str, str, str]]) -
     return questions
 
 
-def classify_rows(
-    extractor: Extractor, classifier: Classifier, rows: Sequence[tuple[str, str, str]]
-) -> list[float | None]:
+def classify_rows(extractor: Extractor, classifier: AnyClassifier, rows: Sequence[Sequence[str]]) -> list[float | None]:
     """One confidence for each (sentence, a, b), or None where the sentence does not mention both."""
     questions = pose_questions(extractor, rows)
     answers = iter(classifier.confidences([question for question in questions if question]))

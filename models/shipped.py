@@ -4,11 +4,25 @@ from pathlib import Path
 
 import xxhash
 
+from nearkb.schemas.errors import NearKBError
+from nearkb.schemas.settings import Mining
+
 FOLDER = Path(__file__).with_name("data")
 TAGGER = "tagger.safetensors"
 LEMMAS = "lemmas.json"
 OBJECTS = "objects.txt"
 CLASSIFIER = "classifier.safetensors"
+VECTORS = "vectors.safetensors"
+SPACE = "space.safetensors"
+ALL = (TAGGER, LEMMAS, OBJECTS, CLASSIFIER, VECTORS, SPACE)
+
+
+def folder(mining: Mining) -> Path:
+    chosen = mining.model or FOLDER
+    for name in ALL:
+        if not (chosen / name).is_file():
+            raise NearKBError(f"{chosen} has no {name}. Give --model a folder that `nearkb train` wrote.")
+    return chosen
 
 
 def content_id(*contents: bytes) -> str:

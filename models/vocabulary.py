@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from nearkb.models import shipped
@@ -50,17 +50,6 @@ class Vocabulary:
     @property
     def id(self) -> str:
         return shipped.content_id(repr(sorted(self.objects.items())).encode())
-
-
-def readings(typed: str, objects_file: Path | None) -> Iterator[str]:
-    """What an object that a user typed may be called in a KB: as typed first, then by its lemma or synonym."""
-    name = normal_form(typed)
-    yield name
-    lemmatizer = Lemmatizer.load(shipped.FOLDER / shipped.LEMMAS)
-    objects = (Vocabulary.from_file(objects_file, lemmatizer) if objects_file else Vocabulary.shipped()).objects
-    for form in (name, singular(name, lemmatizer)):
-        yield form
-        yield objects.get(form) or objects.get(form.replace(" ", ""), form)
 
 
 def _read(path: Path, clean: Callable[[str], str]) -> dict[str, str]:

@@ -7,3 +7,7 @@ class NearKBError(Exception):
 
 class InputError(NearKBError):
     """One file, line or message cannot be used. The rest of the input still can."""
+
+
+class NotFound(NearKBError):
+    """The KB or the concept space has nothing on what was asked about."""

@@ -18,6 +18,12 @@ class Concept(Struct, gc=False):
     start: int
     """`start` and `end` count characters of the sentence's `text`."""
     end: int
+    negated: bool = False
+    uri: str | None = None
+    """In ConceptNet, if the concept is known."""
+    closest: str | None = None
+    """Otherwise the closest known concept, if one is close enough."""
+    similarity: float | None = None
 
 
 class SentenceConcepts(Struct, gc=False):
@@ -44,6 +50,8 @@ class PairEvent(Struct, gc=False):
     f2: float
     f3: int
     f4: float
+    relatedness: float
+    fact: bool
     version: int
     model: str
     updated_at: datetime

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 # Confidences travel and are summed as whole ten-thousandths, so the order of a sum cannot change it.
 CONFIDENCE_SCALE = 10_000
+RELATEDNESS_SCALE = 100
 
 Position = tuple[int, int]
 """Where a sentence came from: its document's offset in the text topic, and its number there."""
@@ -34,6 +35,7 @@ class Candidate(Struct, array_like=True, gc=False):
 class ScoredPair(Struct, array_like=True, gc=False):
     key: str
     confidence: int
+    relatedness: int
     a_span: tuple[int, int]
     b_span: tuple[int, int]
 

@@ -3,10 +3,14 @@
 import ssl
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.topics import Topics
+
+ConceptParser = Literal["full", "bigram", "naive"]
+ConceptWords = Literal["lemma", "lancaster"]
+SimilarityMethod = Literal["vectors", "syntactic", "semantic", "cluster", "ensemble"]
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,10 @@ class Mining:
     device: str = "auto"
     evidence: bool = True
     mix_models: bool = False
+    fact_threshold: int | None = None
+    """With one, the paper's rule decides what is a fact: f3 reaches it."""
+    concept_parser: ConceptParser = "full"
+    concept_words: ConceptWords = "lemma"
 
 
 @dataclass(frozen=True)
@@ -99,3 +107,20 @@ class Reading:
 
     input_format: str = "auto"
     encoding: str = "utf-8"
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `nearkb train` learns from, and where it writes."""
+
+    out: Path = Path("trained")
+    data: Path | None = None
+    labels: Path | None = None
+    assertions: tuple[Path, ...] = ()
+    model: Path | None = None
+    wordnet: Path = Path("/usr/share/wordnet")
+    pipeline: str = "en_core_web_md"
+    teacher: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    word_vectors: str = "en_core_web_lg"
+    sentence_encoder: str = "sentence-transformers/all-mpnet-base-v2"
+    device: str = "auto"

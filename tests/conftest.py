@@ -9,6 +9,8 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from nearkb.cli.main import main
+from nearkb.models.loading import load_extractor
+from nearkb.schemas.settings import Mining
 from tests.harness.fleet import Fleet
 from tests.harness.kafka import Kafka
 
@@ -36,10 +38,7 @@ def fleet(cluster, tmp_path):
 
 @pytest.fixture(scope="session")
 def extractor():
-    from nearkb.models.extract import Extractor
-    from nearkb.models.vocabulary import Vocabulary
-
-    return Extractor(Vocabulary.shipped())
+    return load_extractor(Mining())
 
 
 @pytest.fixture
@@ -77,3 +76,14 @@ def need():
         return found
 
     return find
+
+
+@pytest.fixture(scope="session")
+def wordnet(need):
+    return need("wordnet-base", Path("/usr/share/wordnet"), Path(sys.prefix, "tools/usr/share/wordnet"))
+
+
+@pytest.fixture(scope="session")
+def pipeline(need):
+    """spaCy's medium English pipeline."""
+    return need("en_core_web_md", *Path(sys.prefix, "tools/spacy").glob("**/en_core_web_md-*[0-9]"))

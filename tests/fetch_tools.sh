@@ -22,6 +22,9 @@ if ! command -v docker-compose >/dev/null; then
     ln -sf "$tools/conda/bin/docker-compose" "$tools/bin/" || echo "Please install: docker-compose" >&2
 fi
 
+[ -d "$tools/spacy" ] || micromamba create -qy -p "$tools/spacy" -c conda-forge --no-deps spacy-model-en_core_web_md ||
+  echo "Please install micromamba, to fetch en_core_web_md" >&2
+
 command -v java >/dev/null || [ -n "${JAVA_HOME:-}" ] || {
   echo "Kafka needs Java 17 or later. Install it with: apt install default-jre-headless" >&2
   exit 1

@@ -14,10 +14,10 @@ import msgspec
 
 from nearkb.kb.aggregate import aggregate
 from nearkb.kb.duplicates import first_arrivals
-from nearkb.kb.manifest import admit_models
+from nearkb.kb.manifest import admit
 from nearkb.kb.rows import Rows, RowSource
 from nearkb.kb.store import Store
-from nearkb.models.loading import load_classifier, load_extractor, model_ids
+from nearkb.models.loading import load_extractor, load_scorer, model_ids
 from nearkb.schemas.documents import Document
 from nearkb.schemas.messages import Candidate, ScoredSentence
 from nearkb.schemas.settings import Mining
@@ -26,7 +26,7 @@ from nearkb.workers.concept_events import concept_events
 from nearkb.workers.processes import prepare_for_batches, serve_parent
 
 # Loaded where they are first used: the main process of a pool needs neither.
-_extractor, _classifier = cache(load_extractor), cache(load_classifier)
+_extractor, _scorer = cache(load_extractor), cache(load_scorer)
 
 _BATCH_CHARS = 400_000
 # Less text than this is mined before more processes could have loaded their models.
@@ -64,9 +64,9 @@ def mine(
     """Each batch is written at once with its documents' fingerprints, so a run that is cut off can be repeated."""
     prepare_for_batches()
     models = model_ids(mining)
-    manifest = admit_models(store, [models], mining.mix_models)
+    manifest = admit(store, [models], mining)
     if mining.device == "cuda":
-        _classifier(mining)
+        _scorer(mining)
     report, origin, unwritten = Report(), uuid4().hex[:12], _Unwritten(store)
 
     def tasks() -> Iterator[_Task]:
@@ -83,7 +83,7 @@ def mine(
         if concepts_out:
             concepts_out.write(result.concept_lines)
             concepts_out.flush()
-        store.write(aggregate(store, scored, mining.evidence).rows() | unwritten.batches.popleft() | manifest)
+        store.write(aggregate(store, scored, mining).rows() | unwritten.batches.popleft() | manifest)
         report.sentences += result.sentences
         report.tokens += result.tokens
         report.skipped.update(result.skipped)
@@ -140,8 +140,4 @@ def _run(task: _Task) -> _Result:
 
 
 def _score(mining: Mining, candidates: list[Candidate]) -> list[ScoredSentence]:
-    if not candidates:
-        return []
-    from nearkb.models.score import score
-
-    return score(_classifier(mining), candidates)
+    return _scorer(mining)(candidates) if candidates else []

@@ -10,7 +10,7 @@ from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, Rows
 from nearkb.kb.store import Store
 from nearkb.kb.totals import Totals
 from nearkb.schemas.events import EvidenceEvent, ObjectEvent, PairEvent
-from nearkb.schemas.messages import CONFIDENCE_SCALE
+from nearkb.schemas.messages import CONFIDENCE_SCALE, RELATEDNESS_SCALE
 from nearkb.workers.admin import Admin
 from nearkb.workers.reading import read_to_end
 
@@ -41,4 +41,5 @@ def copy_kb(admin: Admin, store: Store, about: Collection[str] = (), with_eviden
 
 
 def _totals(event: PairEvent) -> Totals:
-    return Totals(event.f0, round(event.f1 * CONFIDENCE_SCALE), event.f3)
+    relatedness = round(event.relatedness * RELATEDNESS_SCALE)
+    return Totals(event.f0, round(event.f1 * CONFIDENCE_SCALE), event.f3, relatedness, event.fact)

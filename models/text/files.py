@@ -24,6 +24,7 @@ from nearkb.schemas.limits import MAX_DOCUMENT_CHARS, MAX_LINE_CHARS
 from nearkb.schemas.settings import Reading
 
 STDIN = Path("-")
+READ_ERRORS = (InputError, OSError, EOFError, lzma.LZMAError, zlib.error)
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _GUTENBERG_START = re.compile(r"\s*(\*{3} ?START OF TH\w+ PROJECT GUTENBERG|\*END\*.*SMALL PRINT)", re.I)
@@ -44,6 +45,26 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
+def lines_of(file: Path, encoding: str, on_bytes_read: Callable[[int], object] = lambda count: None) -> Iterator[str]:
+    with ExitStack() as stack:
+        raw = sys.stdin.buffer if file == STDIN else stack.enter_context(file.open("rb"))
+        decompress = _DECOMPRESSORS.get(file.suffix.lower())
+        lines = TextIOWrapper(stack.enter_context(decompress(raw)) if decompress else raw, encoding)
+        stack.callback(lines.detach)
+        reported = 0
+        for number, line in enumerate(iter(partial(lines.readline, MAX_LINE_CHARS + 1), "")):
+            if len(line) > MAX_LINE_CHARS:
+                raise InputError(f"line {number + 1} has more than {MAX_LINE_CHARS:,} characters.")
+            if "\0" in line:
+                raise InputError("it is binary, an archive or UTF-16 (--encoding utf-16), as it holds NUL bytes.")
+            if number % 256 == 0 and raw.seekable():
+                on_bytes_read(raw.tell() - reported)
+                reported = raw.tell()
+            yield line.removeprefix("\ufeff")
+        if raw.seekable():
+            on_bytes_read(raw.tell() - reported)
+
+
 @dataclass(frozen=True)
 class FileReader:
     on_error: Callable[[InputError], None]
@@ -55,33 +76,14 @@ class FileReader:
     def documents(self, files: Sequence[Path]) -> Iterator[Document]:
         for file in files:
             try:
-                yield from self._parse(file, self._lines(file))
+                yield from self._parse(file, lines_of(file, self.reading.encoding, self.on_bytes_read))
             except UnicodeError:
                 cause = (
                     f"is binary, or not {self.reading.encoding}. For text, pass --encoding, such as cp1252 or utf-16"
                 )
                 self.on_error(InputError(f"{file} {cause}."))
-            except (InputError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            except READ_ERRORS as error:
                 self.on_error(InputError(f"{file} cannot be read: {error}"))
-
-    def _lines(self, file: Path) -> Iterator[str]:
-        with ExitStack() as stack:
-            raw = sys.stdin.buffer if file == STDIN else stack.enter_context(file.open("rb"))
-            decompress = _DECOMPRESSORS.get(file.suffix.lower())
-            lines = TextIOWrapper(stack.enter_context(decompress(raw)) if decompress else raw, self.reading.encoding)
-            stack.callback(lines.detach)
-            reported = 0
-            for number, line in enumerate(iter(partial(lines.readline, MAX_LINE_CHARS + 1), "")):
-                if len(line) > MAX_LINE_CHARS:
-                    raise InputError(f"line {number + 1} has more than {MAX_LINE_CHARS:,} characters.")
-                if "\0" in line:
-                    raise InputError("it is binary, an archive or UTF-16 (--encoding utf-16), as it holds NUL bytes.")
-                if number % 256 == 0 and raw.seekable():
-                    self.on_bytes_read(raw.tell() - reported)
-                    reported = raw.tell()
-                yield line.removeprefix("\ufeff")
-            if raw.seekable():
-                self.on_bytes_read(raw.tell() - reported)
 
     def _parse(self, file: Path, lines: Iterator[str]) -> Iterator[Document]:
         opening = []

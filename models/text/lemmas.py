@@ -1,6 +1,6 @@
 """Lemmas of nouns and verbs, by WordNet's suffix rules and word lists."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -39,6 +39,19 @@ class Lemmatizer:
 
     def is_noun(self, word: str) -> bool:
         return self.lemma(word, letters("NNS")) in self._lexicons["noun"].frequencies
+
+    def is_usually_noun(self, word: str) -> bool:
+        as_noun = self._lexicons["noun"].frequencies.get(self.lemma(word, letters("NNS")), -1)
+        return as_noun >= self._lexicons["verb"].frequencies.get(self.verb_lemma(word), 0)
+
+    def verb_lemma(self, word: str) -> str:
+        """The verb that a word without a tag is a form of, or else the word."""
+        return next(filter(self._lexicons["verb"].frequencies.__contains__, self.readings(word)), word)
+
+    def readings(self, word: str) -> Iterator[str]:
+        """A word without a tag, and then the lemmas that it may have."""
+        yield word
+        yield from (self.lemma(word, tag) for tag in _RULES)
 
     def _lemma(self, word: str, tag: str) -> str:
         """The lemma of a lower-case word. Of several readings, the most frequent wins."""

@@ -8,17 +8,19 @@ from tempfile import TemporaryDirectory
 
 from nearkb.models.text.files import FileReader, list_files
 from nearkb.models.text.sentences import split_sentences
+from nearkb.models.training.labelled import published
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.limits import MAX_SENTENCE_CHARS
 
 logger = logging.getLogger(__name__)
 
 
-def sentences_by_source(data: Path) -> Iterator[list[str]]:
+def sentences_by_source(data: Path | None) -> Iterator[list[str]]:
     """The distinct sentences of each text file or archive of text files in `data/text`."""
-    sources = sorted(path for end in (".txt", ".txt.xz", ".tar.xz") for path in data.glob(f"text/*{end}"))
+    folder = published(data, "text")
+    sources = sorted(path for end in (".txt", ".txt.xz", ".tar.xz") for path in folder.glob(f"*{end}"))
     if not sources:
-        raise NearKBError(f"{data / 'text'} holds no .txt, .txt.xz or .tar.xz file. See docs/models.md.")
+        raise NearKBError(f"{folder} holds no .txt, .txt.xz or .tar.xz file. See docs/models.md.")
     reader = FileReader(on_error=lambda error: logger.warning("%s", error))
     for source in sources:
         with TemporaryDirectory() as unpacked:

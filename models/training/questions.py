@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from random import Random
 
-from nearkb.models.classifier import Classifier, Question
+import xxhash
+
+from nearkb.models.classifier import Question
 from nearkb.models.extract import Extractor
 from nearkb.models.pairs import closest_pairs
-from nearkb.models.questions import classify_rows, pose_questions
+from nearkb.models.questions import pose_questions
+from nearkb.models.text.tables import read_table
 from nearkb.models.training.labelled import LabelledSentence
 from nearkb.schemas.documents import Document
 
+_CALIBRATION_LABELS = Path(__file__).with_name("calibration_labels.tsv")
 _MAX_PAIRS = 4
 _MAX_TOKENS = 90
 _CHUNK_SENTENCES = 5_000
@@ -23,11 +28,12 @@ def labelled_questions(extractor: Extractor, rows: Iterable[LabelledSentence]) -
     return [(question, row.near) for question, row in zip(questions, rows, strict=True) if question]
 
 
-def accuracy(extractor: Extractor, classifier: Classifier, rows: Sequence[LabelledSentence]) -> float:
-    """As `nearkb classify` answers: a sentence in which an object is not found is "not near"."""
-    confidences = classify_rows(extractor, classifier, [row[:3] for row in rows])
-    verdicts = [confidence is not None and confidence > 0.5 for confidence in confidences]
-    return sum(verdict == row.near for verdict, row in zip(verdicts, rows, strict=True)) / len(rows)
+def calibration_rows(sentences: Iterable[str]) -> Iterator[LabelledSentence]:
+    """Those of the sentences that have a label for calibration."""
+    labels = {fields[0]: fields[1:] for _, fields in read_table(_CALIBRATION_LABELS)}
+    for text in sentences:
+        if label := labels.get(xxhash.xxh3_64_hexdigest(text.encode())):
+            yield LabelledSentence(text, label[0], label[1], label[2] == "1")
 
 
 def unlabelled_questions(

@@ -1,42 +1,64 @@
-"""How each shipped model is made."""
+"""How each model is made."""
 
 import logging
 import shutil
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import dataclass
 from random import Random
-
-import torch
+from typing import TYPE_CHECKING
 
 from nearkb.models import shipped
-from nearkb.models.classifier import Classifier, choose_device
+from nearkb.models.classifier import Classifier, Question, choose_device
 from nearkb.models.extract import Extractor
+from nearkb.models.loading import load_classifier, load_extractor, load_vectors, load_vocabulary, needing_extra
+from nearkb.models.paper.lstm import Lstm
+from nearkb.models.paper.parsing import Parser
+from nearkb.models.paper.serving import PaperClassifier
+from nearkb.models.paper.svm import Svm
+from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.training import contrast, lexicons, student
+from nearkb.models.training.assertions import Assertion, read_assertions
 from nearkb.models.training.corpus import sentences_by_source
 from nearkb.models.training.fitting import SEED
-from nearkb.models.training.labelled import paper_split
-from nearkb.models.training.questions import accuracy, labelled_questions, unlabelled_questions
+from nearkb.models.training.labelled import paper_split, published, read_labelled
+from nearkb.models.training.questions import calibration_rows, labelled_questions, unlabelled_questions
 from nearkb.models.training.tagger import train_tagger
-from nearkb.models.training.teacher import Teacher
 from nearkb.models.training.wordnet import WordNet
-from nearkb.models.vocabulary import Vocabulary
+from nearkb.schemas.errors import NearKBError
+from nearkb.schemas.settings import Mining, Training
+
+if TYPE_CHECKING:
+    from nearkb.models.training.teacher import Teacher
 
 logger = logging.getLogger(__name__)
 
 _TAGGER_SENTENCES_PER_SOURCE = 200_000
 _TEACHER_FILLINGS = 6
 _STUDENT_FILLINGS = 120
+_REHEARSED_FILLINGS = 12
+_REHEARSED_SENTENCES_PER_SOURCE = 60_000
 
 
+@dataclass
 class Recipes:
-    def __init__(self, data: Path, wordnet: Path, out: Path, tagger_teacher: str, teacher: str, device: str) -> None:
-        self._data, self._wordnet, self._out = data, WordNet(wordnet), out
-        self._tagger_teacher, self._teacher, self._device = tagger_teacher, teacher, device
+    settings: Training
+
+    def __post_init__(self) -> None:
+        self._out, self._wordnet = self.settings.out, WordNet(self.settings.wordnet)
+        self._classifier_path = self._out / shipped.CLASSIFIER
+        self._mining = Mining(model=self._out, device=self.settings.device)
         # The folder is always a whole set, so later models are trained on the earlier ones that are in it.
-        out.mkdir(parents=True, exist_ok=True)
+        self._out.mkdir(parents=True, exist_ok=True)
         for model in shipped.FOLDER.iterdir():
-            if not (out / model.name).exists():
-                shutil.copyfile(model, out / model.name)
+            if model.is_file() and not (self._out / model.name).exists():
+                shutil.copyfile(model, self._out / model.name)
+
+    def make(self, name: str) -> None:
+        logger.info("making %s", name)
+        if name.startswith("lstm-"):
+            self._paper_model(reading={"word": "Word", "pos": "POS", "norm": "Norm"}[name.removeprefix("lstm-")])
+        else:
+            getattr(self, name)()
 
     def lemmas(self) -> None:
         lexicons.build_lemmas(self._wordnet, self._out / shipped.LEMMAS)
@@ -45,30 +67,99 @@ class Recipes:
         lexicons.build_vocabulary(self._wordnet, self._out / shipped.OBJECTS)
 
     def tagger(self) -> None:
-        random = Random(SEED)
-        samples = (random.sample(source, min(len(source), _TAGGER_SENTENCES_PER_SOURCE)) for source in self._sources())
-        sentences = [sentence for sample in samples for sentence in sample]
-        train_tagger(sentences, self._tagger_teacher, self._out / shipped.TAGGER)
+        sentences = self._sample(_TAGGER_SENTENCES_PER_SOURCE)
+        train_tagger(sentences, self.settings.pipeline, self._out / shipped.TAGGER)
+
+    def vectors(self) -> None:
+        with needing_extra("train"):
+            from nearkb.models.training.vectors import build_vectors
+        objects, lemmatizer = load_vocabulary(self._mining).objects, Lemmatizer.load(self._out / shipped.LEMMAS)
+        views = self.settings.word_vectors, self.settings.sentence_encoder
+        vectors = build_vectors(list(self._assertions()), self._wordnet, objects, lemmatizer, *views)
+        vectors.save(self._out / shipped.VECTORS)
+        # The space refers to the vectors by their rows.
+        self.space()
+
+    def space(self) -> None:
+        with needing_extra("train"):
+            from nearkb.models.training.space import build_space
+        build_space(self._assertions(), load_vectors(self._mining)).save(self._out / shipped.SPACE)
 
     def classifier(self) -> None:
-        random = Random(SEED)
-        extractor = Extractor(Vocabulary.shipped(self._out), self._out)
-        training_rows, test_rows = paper_split(self._data)
-        paper = labelled_questions(extractor, training_rows)
-        teacher = Teacher(self._teacher, choose_device(self._device))
-        teacher.fine_tune(paper + labelled_questions(extractor, contrast.sentences(_TEACHER_FILLINGS, random)))
+        random, extractor = Random(SEED), load_extractor(self._mining)
+        labelled = self._labelled(extractor)
+        encoder = self._teacher(extractor, labelled)
 
+        sources = list(self._sources())
+        calibration = [row for source in sources for row in calibration_rows(source)]
+        held_out = [row.text for row in paper_split(self.settings.data)[1] + calibration]
         questions = [q for q, _ in labelled_questions(extractor, contrast.sentences(_STUDENT_FILLINGS, random))]
-        for source in self._sources():
-            questions += unlabelled_questions(extractor, source, [row.text for row in test_rows], random)
-        lessons = list(zip(questions, teacher.confidences(questions), strict=True))
-        lessons += [(question, torch.tensor([float(near)])) for question, near in paper]
+        for source in sources:
+            questions += unlabelled_questions(extractor, source, held_out, random)
+        lessons = list(zip(questions, encoder.confidences(questions), strict=True))
+        lessons += [(question, [float(near)]) for question, near in labelled]
         words = student.common_words([question for question, _ in lessons])
-        path = self._out / shipped.CLASSIFIER
-        student.train_student(lessons, words, teacher.word_vectors(words, student.WIDTH), path)
-        right = accuracy(extractor, Classifier.load(path, self._device), test_rows)
-        logger.info("accuracy on the paper's test rows: %.3f", right)
+        classifier = student.distil(lessons, words, encoder.word_vectors(words, student.WIDTH))
+        if len({row.near for row in calibration}) == 2:
+            student.calibrate(classifier, labelled_questions(extractor, calibration))
+        else:
+            logger.warning("The text lacks the sentences that have labels for calibration, so there was none.")
+        student.save(classifier, self._classifier_path)
+
+    def tuned(self) -> None:
+        if self.settings.labels is None:
+            raise NearKBError("Tuning needs your labelled sentences: pass --labels FILE.")
+        random, extractor = Random(SEED), load_extractor(self._mining)
+        classifier = load_classifier(Mining(model=self.settings.model, device=self.settings.device))
+        if not isinstance(classifier, Classifier):
+            raise NearKBError("Only the small classifier can be tuned. Train the others afresh, with --labels.")
+        labelled = self._labelled(extractor)
+        rehearsed = [q for q, _ in labelled_questions(extractor, contrast.sentences(_REHEARSED_FILLINGS, random))]
+        if self.settings.data:
+            rehearsed += unlabelled_questions(extractor, self._sample(_REHEARSED_SENTENCES_PER_SOURCE), [], random)
+        student.save(student.tune(classifier, labelled, rehearsed), self._classifier_path)
+
+    def encoder(self) -> None:
+        extractor = load_extractor(self._mining)
+        self._teacher(extractor, self._labelled(extractor)).save(self._classifier_path)
+
+    def svm(self) -> None:
+        self._paper_model(reading=None)
+
+    def _paper_model(self, reading: str | None) -> None:
+        parser = Parser(self.settings.pipeline)
+        questions, labels = zip(*self._labelled(load_extractor(self._mining)), strict=True)
+        if len(set(labels)) < 2 or len(labels) < 10:
+            raise NearKBError("This model needs ten or more labelled sentences, some near and some not.")
+        instances = parser(questions)
+        model = Lstm.trained(instances, labels, reading) if reading else Svm.trained(instances, labels)
+        PaperClassifier(parser, model).save(self._classifier_path)
+
+    def _labelled(self, extractor: Extractor) -> list[tuple[Question, bool]]:
+        """The user's rows or, without any, the paper's training rows."""
+        rows = read_labelled(self.settings.labels) if self.settings.labels else paper_split(self.settings.data)[0]
+        if not (labelled := labelled_questions(extractor, rows)):
+            raise NearKBError("No labelled sentence mentions both its objects. The columns are sentence, a, b, label.")
+        if len(labelled) < len(rows):
+            logger.warning("Left out, as they do not mention both objects: %d of the rows", len(rows) - len(labelled))
+        return labelled
+
+    def _teacher(self, extractor: Extractor, labelled: list[tuple[Question, bool]]) -> "Teacher":
+        with needing_extra("train"):
+            from nearkb.models.training.teacher import Teacher
+        teacher = Teacher.pretrained(self.settings.teacher, choose_device(self.settings.device))
+        teacher.fine_tune(labelled + labelled_questions(extractor, contrast.sentences(_TEACHER_FILLINGS, Random(SEED))))
+        return teacher
+
+    def _assertions(self) -> Iterator[Assertion]:
+        return read_assertions(
+            self.settings.assertions or sorted(published(self.settings.data, "conceptnet").iterdir())
+        )
 
     def _sources(self) -> Iterator[list[str]]:
-        yield from sentences_by_source(self._data)
+        yield from sentences_by_source(self.settings.data)
         yield self._wordnet.example_sentences()
+
+    def _sample(self, per_source: int) -> list[str]:
+        random = Random(SEED)
+        return [text for source in self._sources() for text in random.sample(source, min(len(source), per_source))]

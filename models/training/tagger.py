@@ -6,15 +6,14 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-import spacy
 import torch
 from torch import Tensor, nn
 
+from nearkb.models.paper.parsing import load_pipeline
 from nearkb.models.text.tagger import Tagger, feature_rows
 from nearkb.models.text.tags import OTHER, PENN_TAGS
 from nearkb.models.text.tokens import Tokenizer
 from nearkb.models.training.fitting import SEED, fit, save_weights
-from nearkb.schemas.errors import NearKBError
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +28,6 @@ def train_tagger(sentences: Sequence[str], teacher: str, path: Path) -> None:
     torch.manual_seed(SEED)
     random = Random(SEED)
     tagged = list(zip(sentences, _teacher_tags(sentences, teacher), strict=True))
-    tagged += [(text.upper(), tags) for text, tags in random.sample(tagged, len(tagged) // 25)]
     tagged += [(text.lower(), tags) for text, tags in random.sample(tagged, len(tagged) // 50)]
     random.shuffle(tagged)
     tokenizer = Tokenizer()
@@ -49,10 +47,7 @@ def train_tagger(sentences: Sequence[str], teacher: str, path: Path) -> None:
 
 
 def _teacher_tags(sentences: Sequence[str], teacher: str) -> list[list[int]]:
-    try:
-        nlp = spacy.load(teacher, exclude=["parser", "ner", "lemmatizer", "attribute_ruler"])
-    except OSError as error:
-        raise NearKBError(f"The teacher is missing. Run: python -m spacy download {teacher}") from error
+    nlp = load_pipeline(teacher, "parser", "lemmatizer", "attribute_ruler")
     logger.info("tagging %d sentences with %s", len(sentences), teacher)
     return [[_tag_index(token.text, token.tag_) for token in doc] for doc in nlp.pipe(sentences, batch_size=128)]
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from nearkb.schemas.errors import NearKBError
 
+PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 _SENSE_KEY_TYPES = {"noun": "1", "verb": "2"}
 
 
@@ -50,11 +51,16 @@ class WordNet:
                 counts[lemma.replace("_", " "), int(sense[2:4])] += int(count)
         return counts
 
+    def usual_categories(self) -> dict[tuple[str, str], int]:
+        """The category of each lemma's first sense, by the lemma and its part of speech."""
+        synsets = {pos: self.synsets(pos) for pos in PARTS_OF_SPEECH}
+        return {(w, pos): synsets[pos][senses[0]].category for pos in synsets for w, senses in self.senses(pos).items()}
+
     def irregular_forms(self, pos: str) -> dict[str, list[str]]:
         return {form: lemmas for form, *lemmas in map(str.split, self._lines(f"{pos}.exc"))}
 
     def example_sentences(self) -> list[str]:
-        glosses = (s.gloss for pos in ("noun", "verb", "adj", "adv") for s in self.synsets(pos).values())
+        glosses = (s.gloss for pos in PARTS_OF_SPEECH for s in self.synsets(pos).values())
         examples = (" ".join(quoted.split()) for gloss in glosses for quoted in re.findall(r'"(.+?)"', gloss))
         return [example for example in dict.fromkeys(examples) if example.count(" ") >= 4]
 

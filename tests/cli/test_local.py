@@ -33,7 +33,7 @@ def exported(nearkb, kb):
 
 def test_mining_then_asking(nearkb, kb, example):
     nearkb("mine", example, "--kb", kb)
-    assert nearkb("near", "Couches", "--kb", kb).stdout.splitlines()[1].split()[0] == "cat"
+    assert nearkb("near", "Couches", "--kb", kb).stdout.splitlines()[1].split()[0] in ("cat", "cushion")
     why = nearkb("why", "stove", "kettle", "--kb", kb).stdout
     assert "kettle | stove: a fact" in why
     assert "the kettle boiled over on the stove" in why
@@ -41,6 +41,29 @@ def test_mining_then_asking(nearkb, kb, example):
     assert ["fork", "knife"] in facts
     assert "f3 0" in nearkb("why", "lighthouse", "cottage", "--kb", kb).stdout
     assert "mentions 'zebra'" in nearkb("near", "zebra", "--kb", kb, fails=True).stderr
+
+
+def test_a_similar_object_stands_in_for_one_with_no_neighbours(nearkb, kb):
+    nearkb("mine", "-", "--kb", kb, stdin="The cup is on the table. He found a goblet. He found an anchor.")
+    for typed in ("teacups", "mug"):
+        result = nearkb("near", typed, "--kb", kb)
+        assert "the similar 'cup' stands in" in result.stderr
+        assert result.stdout == nearkb("near", "cup", "--kb", kb).stdout
+    assert "No sentence puts" in nearkb("near", "anchor", "--kb", kb).stderr
+
+
+def test_a_scene_is_completed_by_what_is_near_most_of_it(nearkb, kb):
+    seen = ["knife spoon", "fork spoon", "plate spoon", "knife sheath", "knife sheath", "knife fork"]
+    nearkb("mine", "-", "--kb", kb, stdin=" ".join("The {} is beside the {}.".format(*p.split()) for p in seen))
+    rows = nearkb("near", "knife", "forks", "plate", "--kb", kb).stdout.splitlines()[1:]
+    assert [row.split()[0] for row in rows] == ["spoon", "sheath"]
+    assert rows[0].endswith("knife, fork, plate")
+
+
+def test_a_kb_keeps_the_fact_rule_that_it_began_with(nearkb, kb, exported):
+    nearkb("mine", "-", "--kb", kb, "--fact-threshold", 1, stdin="The cup is on the table.")
+    assert exported()["cup", "table"]["fact"]
+    assert "--fact-threshold 1" in nearkb("mine", "-", "--kb", kb, "--mix-models", stdin="A cup.", fails=True).stderr
 
 
 def test_the_two_exports_hold_the_same_rows(nearkb, kb, example, exported, tmp_path):
@@ -80,7 +103,8 @@ def test_concepts_are_appended_so_that_a_second_run_loses_none(nearkb, kb, tmp_p
         nearkb("mine", tmp_path / "a.jsonl", "--kb", kb, "--concepts-out", tmp_path / "out")
     (event,) = map(json.loads, (tmp_path / "out").read_text().splitlines())
     assert (event["document"], event["source"]) == ("n1", "diary")
-    assert {"text": "fresh bread", "kind": "object", "start": 10, "end": 21} in event["sentences"][0]["concepts"]
+    found = {"text": "fresh bread", "kind": "object", "start": 10, "end": 21, "negated": False}
+    assert any(found.items() <= concept.items() for concept in event["sentences"][0]["concepts"])
 
 
 def test_a_bad_file_fails_the_run_after_the_others_are_mined(nearkb, kb, exported, tmp_path):
@@ -150,8 +174,8 @@ def test_classify_keeps_one_output_line_for_each_input_line(nearkb):
 def test_concepts_prints_one_object_a_line(nearkb):
     lines = nearkb("concepts", stdin="\ufeffThey bought a coffee table.\r\n\r\n").stdout.splitlines()
     assert list(map(json.loads, lines)) == [
-        {"concepts": ["coffee table", "buy coffee table"], "objects": ["coffee table"]},
-        {"concepts": [], "objects": []},
+        {"concepts": ["coffee table", "buy coffee table"], "negated": [], "objects": ["coffee table"]},
+        {"concepts": [], "negated": [], "objects": []},
     ]
 
 

@@ -49,7 +49,7 @@ def test_feeding_gives_the_kb_that_mining_gives_and_a_restart_resumes(nearkb, co
         updates = len(read_records(cluster.brokers, "nearkb.kb.pairs"))
         feed_and_compare()
         assert len(read_records(cluster.brokers, "nearkb.kb.pairs")) == updates
-        for query in (["near", "sofas"], ["why", "kettle", "stove"], ["facts"]):
+        for query in (["near", "sofas"], ["near", "loveseat"], ["why", "kettle", "stove"], ["facts"]):
             assert nearkb(*query, cluster=cluster).stdout == nearkb(*query, "--kb", kb).stdout
         assert "Another broker" in nearkb("broker", "--data", tmp_path / "data", fails=True).stderr
 
@@ -66,5 +66,6 @@ def test_feeding_gives_the_kb_that_mining_gives_and_a_restart_resumes(nearkb, co
         finally:
             watch.terminate()
         assert update == read_latest(cluster.brokers, "nearkb.kb.pairs")["kettle|stove"]
-        assert update.keys() == {"a", "b", "f0", "f1", "f2", "f3", "f4", "version", "schema", "model", "updated_at"}
+        figures = {"f0", "f1", "f2", "f3", "f4", "relatedness", "fact"}
+        assert update.keys() == {"a", "b", "version", "schema", "model", "updated_at"} | figures
         assert update["f0"] == update["version"] == 5

@@ -7,10 +7,12 @@ from nearkb.kb.duplicates import first_arrivals, uncounted
 from nearkb.kb.evidence import best_evidence
 from nearkb.kb.manifest import read_manifest
 from nearkb.kb.rows import EVIDENCE, MANIFEST, OBJECTS, PAIRS, Manifest, Size, read_size
+from nearkb.kb.totals import score
 from nearkb.schemas.documents import Document
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.limits import MAX_EVIDENCE_CHARS
 from nearkb.schemas.messages import Batch, ModelIds, ScoredPair, ScoredSentence
+from nearkb.schemas.settings import Mining
 
 MODELS = ModelIds("t", "v", "c")
 
@@ -19,14 +21,16 @@ class Memory(dict):
     def get(self, keys):
         return [dict.get(self, key) for key in keys]
 
-    def add(self, sentences, keep_evidence=True):
-        update = aggregate(self, sentences, keep_evidence)
+    def add(self, sentences, **settings):
+        update = aggregate(self, sentences, Mining(**settings))
         self.update(update.rows())
         return update
 
 
-def sentence(confidence, key="cup|table", text="cup table", position=(0, 0)):
-    return ScoredSentence(position, key.split("|"), [ScoredPair(key, confidence, (0, 3), (4, 9))], "doc", text)
+def sentence(confidence, key="cup|table", text="cup table", position=(0, 0), relatedness=50):
+    return ScoredSentence(
+        position, key.split("|"), [ScoredPair(key, confidence, relatedness, (0, 3), (4, 9))], "doc", text
+    )
 
 
 sentences = st.builds(
@@ -61,12 +65,35 @@ def test_a_fact_is_retracted_once_when_the_evidence_turns():
     assert read_size(stored) == Size(pairs=1, facts=0)
 
 
+@pytest.mark.parametrize(
+    ("confidences", "relatedness", "settings", "is_fact"),
+    [
+        ([9500] * 2, 90, {}, False),
+        ([9500] * 3, 50, {}, True),
+        ([9500] * 3, 5, {}, False),
+        ([9500] * 10, 5, {}, True),
+        ([9500] * 50 + [500] * 20, 5, {}, False),
+        ([9500] * 3 + [500] * 5, 99, {}, False),
+        ([9500] * 3 + [500] * 50, 5, {"fact_threshold": 3}, True),
+        ([9500] * 39, 90, {"fact_threshold": 40}, False),
+    ],
+)
+def test_the_two_fact_rules(confidences, relatedness, settings, is_fact):
+    update = Memory().add([sentence(confidence, relatedness=relatedness) for confidence in confidences], **settings)
+    assert update.pairs["cup|table"].is_fact is is_fact
+
+
+def test_the_score_corrects_for_common_objects_and_is_a_chance():
+    assert 0 < score(10, 9, 0.3, 90_000, 90_000) < score(10, 9, 0.3, 90_000, 20) < score(10, 9, 0.3, 20, 20) < 1
+    assert 0 < score(1, 0, -1, 10**9, 10**9) < score(1, 0.9, 0.3, 5, 5) < score(4, 3.6, 0.3, 5, 5)
+
+
 def test_evidence_is_the_three_best_distinct_sentences_and_is_sent_only_when_it_changes():
     stored = Memory()
     stored.add([sentence(9000 - 1000 * rank, text=text) for rank, text in enumerate("aabcd")])
     assert [evidence.text for evidence in EVIDENCE.read(stored, ["cup|table"])["cup|table"]] == ["a", "b", "c"]
     assert stored.add([sentence(100, text="e")]).evidence == {}
-    assert stored.add([sentence(9999, text="f")], keep_evidence=False).evidence == {}
+    assert stored.add([sentence(9999, text="f")], evidence=False).evidence == {}
 
 
 @given(st.lists(st.integers(0, 130), min_size=3, max_size=3), st.booleans())
@@ -74,7 +101,7 @@ def test_long_evidence_is_capped_and_keeps_both_spans(gaps, cup_first):
     first, second = ("cup", "table") if cup_first else ("table", "cup")
     text = f"{'word ' * gaps[0]}{first} {'word ' * gaps[1]}{second}{' word' * gaps[2]}"
     spans = [(text.index(name), text.index(name) + len(name)) for name in ("cup", "table")]
-    (evidence,) = best_evidence([], [(sentence(1, text=text), ScoredPair("cup|table", 1, *spans))])
+    (evidence,) = best_evidence([], [(sentence(1, text=text), ScoredPair("cup|table", 1, 0, *spans))])
     assert len(evidence.text) <= MAX_EVIDENCE_CHARS
     assert (evidence.text[slice(*evidence.a_span)], evidence.text[slice(*evidence.b_span)]) == ("cup", "table")
 

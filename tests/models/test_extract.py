@@ -2,12 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nearkb.models.concepts import extract_concepts
 from nearkb.models.extract import Extractor
 from nearkb.models.loading import load_vocabulary
 from nearkb.models.text import tokens
-from nearkb.models.text.analyzer import Sentence
-from nearkb.models.text.tags import letters
 from nearkb.models.vocabulary import Vocabulary
 from nearkb.schemas.documents import Document
 from nearkb.schemas.errors import NearKBError
@@ -42,42 +39,14 @@ def objects(extractor, text):
         ("The Laptop Is On The Desk", ["laptop", "desk"]),
         ("The cup is on the table 😀", ["cup", "table"]),
         ("The **stapler** is on the _desk_.", ["stapler", "desk"]),
+        ("On board there was no sign of a rope for ten yards.", ["rope"]),
+        ("The sign is by the board in the yard.", ["sign", "board", "yard"]),
+        ("Rose said that the aeroplanes and the harbour were mine.", ["airplane", "harbor"]),
         ("Justice is a matter of opinion.", []),
     ],
 )
 def test_only_head_nouns_that_name_things_are_objects(extractor, text, expected):
     assert objects(extractor, text) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("I am going to the market to buy vegetables and some fruits", ["go market", "buy vegetable", "buy fruit"]),
-        ("I went for a walk in the park", ["go walk", "go park"]),
-    ],
-)
-def test_the_papers_examples(extractor, text, expected):
-    assert [concept.text for concept in analysed(extractor, text)[0].concepts] == expected
-
-
-@pytest.mark.parametrize(
-    ("tagged", "expected"),
-    [
-        ("a/DT beautiful/JJ house/NN", ["beautiful house"]),
-        ("the/DT ice/NN cream/NN", ["ice cream"]),
-        ("the/DT house/NN beautiful/JJ", ["house"]),
-        ("very/RB nice/JJ of/IN you/PRP", []),
-        ("buy/VB fresh/JJ fruit/NN", ["buy fruit", "fresh fruit", "buy fresh fruit"]),
-        ("drink/VB a/DT cup/NN of/IN tea/NN", ["drink cup", "tea"]),
-        ("wear/VB hat/NN because/IN sun/NN is/VBZ hot/JJ", ["wear hat", "sun"]),
-        ("mend/VB the/DT broken/VBN fence/NN", ["mend fence"]),
-    ],
-)
-def test_concept_rules_on_fixed_tags(tagged, expected):
-    words, tags = zip(*(token.split("/") for token in tagged.split()), strict=True)
-    offsets = list(range(len(words)))
-    sentence = Sentence(tagged, list(words), list(words), letters(*tags), offsets, offsets)
-    assert [concept.text for concept in extract_concepts(sentence)] == expected
 
 
 @given(st.lists(st.text(max_size=20) | st.sampled_from(["cup ", " on the table", ". ", "\n", "n't ", "--", "’s"])))
@@ -136,7 +105,7 @@ def test_a_users_list_replaces_the_vocabulary_however_it_is_typed(tmp_path):
     vocabulary = load_vocabulary(Mining(objects=tmp_path / "typed"))
     assert vocabulary.id == load_vocabulary(Mining(objects=tmp_path / "clean")).id != Vocabulary.shipped().id
     text = "The robot put two torque wrenches on the table near the cup."
-    assert objects(Extractor(vocabulary), text) == ["agv", "torque wrench", "cup"]
+    assert objects(Extractor(vocabulary, Mining()), text) == ["agv", "torque wrench", "cup"]
 
 
 @pytest.mark.parametrize("listing", ["cup, table, chair", "cup\na|b", "cup", "sofa = seat\nchair = seat", "cup\n+1+1"])

@@ -9,7 +9,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from nearkb.kb.aggregate import Update, aggregate
 from nearkb.kb.duplicates import uncounted
-from nearkb.kb.manifest import admit_models, read_manifest
+from nearkb.kb.manifest import admit, read_manifest
 from nearkb.kb.rows import Size, read_size
 from nearkb.schemas.events import EvidenceEvent, ObjectEvent, PairEvent
 from nearkb.schemas.messages import ModelIds
@@ -52,8 +52,8 @@ class AggregateAgent(TableAgent):
         if not sentences:
             return
         models = list(dict.fromkeys(batch.models for batch in batches))
-        rows |= admit_models(owned.store, models, self._mining.mix_models)
-        update = aggregate(owned.store, sentences, self._mining.evidence)
+        rows |= admit(owned.store, models, self._mining)
+        update = aggregate(owned.store, sentences, self._mining)
         await owned.commit(rows | update.rows(), self._kb_records(update, models[-1], partition))
 
         metrics.SENTENCES.labels(self.stage).inc(len(sentences))
@@ -68,7 +68,8 @@ class AggregateAgent(TableAgent):
         for key, totals in update.pairs.items():
             a, b = key.split("|")
             # f0 rises with every change, whatever the order or the batches, so it serves as the version.
-            event = PairEvent(a, b, totals.f0, totals.f1, totals.f2, totals.f3, totals.f4, totals.f0, model, now)
+            figures = totals.f0, totals.f1, totals.f2, totals.f3, totals.f4, totals.relatedness
+            event = PairEvent(a, b, *figures, totals.is_fact, totals.f0, model, now)
             pairs.append((key.encode(), _encode(event), ()))
             if totals.is_fact:
                 facts.append(pairs[-1])

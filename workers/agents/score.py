@@ -9,8 +9,7 @@ import torch
 from aiokafka import TopicPartition
 from msgspec.structs import replace
 
-from nearkb.models.loading import classifier_id, load_classifier
-from nearkb.models.score import score
+from nearkb.models.loading import classifier_id, load_scorer
 from nearkb.schemas.messages import CONFIDENCE_SCALE, Batch, ScoredSentence
 from nearkb.schemas.settings import Mining
 from nearkb.workers import metrics
@@ -26,11 +25,11 @@ class ScoreAgent(StageAgent):
     stage = "score"
 
     def __init__(self, app: WorkerApp, admin: Admin, mining: Mining) -> None:
-        self._classifier = load_classifier(mining)
+        self._score = load_scorer(mining)
         super().__init__(app, admin, mining)
         self._classifier_id = classifier_id(mining)
         metrics.MODEL.info({"classifier": self._classifier_id})
-        metrics.DEVICE.info({"device": self._classifier.device.type})
+        metrics.DEVICE.info({"device": self._score.classifier.device.type})
         metrics.GPU_MEMORY.set_function(torch.cuda.memory_reserved)
 
     async def take(self, partitions: list[TopicPartition]) -> None:
@@ -43,7 +42,7 @@ class ScoreAgent(StageAgent):
     def _step(self, messages: list[bytes]) -> Outbox:
         batches = list(map(decode_candidates, messages))
         with metrics.INFERENCE_SECONDS.time():
-            sentences = score(self._classifier, [candidate for batch in batches for candidate in batch.sentences])
+            sentences = self._score([candidate for batch in batches for candidate in batch.sentences])
         outbox = Outbox()
         remaining = iter(sentences)
         for batch in batches:

@@ -1,0 +1,1 @@
+"""Object and event concepts, after Rajagopal, Cambria, Olsher and Kwok (2013)."""

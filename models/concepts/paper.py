@@ -1,0 +1,78 @@
+"""The paper's two parsers: algorithms 1 and 2, and the naive one with which it compares them."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from nearkb.models.concepts.chunks import chunk_tags, clauses
+from nearkb.models.concepts.graph import ParseGraph
+from nearkb.models.terms import FUNCTION_WORDS
+from nearkb.models.text.analyzer import Sentence
+from nearkb.models.text.tags import ADJECTIVES, HYPHEN, NOUNS, VERBS, letters
+from nearkb.schemas.events import Concept
+
+# The paper's example keeps "some fruits", so such words are adjectives to it, and no stop words.
+_QUANTITIES = frozenset({"some", "any", "every", "each"})
+_STOP_TAGS = letters("DT", "PDT", "PRP", "PRP$", "POS")
+_FIRST, _SECOND, _BOTH = (0,), (1,), (0, 1)
+_BIGRAM_RULES: dict[tuple[str, str], list[tuple[int, ...]]] = {
+    ("adjective", "noun"): [_BOTH, _SECOND],
+    ("adjective", "stop"): [],
+    ("noun", "adjective"): [_FIRST],
+    ("noun", "noun"): [_BOTH],
+    ("noun", "stop"): [_FIRST],
+    ("stop", "adjective"): [],
+    ("stop", "noun"): [_SECOND],
+    ("stop", "stop"): [],
+}
+
+
+def bigram_objects(sentence: Sentence, phrase: range) -> list[list[int]]:
+    """Algorithm 1: the tokens of each object in a noun phrase. Any other bigram is kept whole."""
+    classes = {token: _word_class(sentence, token) for token in phrase if sentence.tags[token] != HYPHEN}
+    objects = [[token] for token in classes if len(classes) == 1 and classes[token] == "noun"]
+    for bigram in pairwise(classes):
+        rule = _BIGRAM_RULES.get((classes[bigram[0]], classes[bigram[1]]), [_BOTH])
+        objects += [[bigram[place] for place in places] for places in rule]
+    # Two nouns are one concept, so the first is none by itself.
+    return [tokens for tokens in objects if len(tokens) > 1 or classes.get(tokens[0] + 1) != "noun"]
+
+
+def bigram_concepts(sentence: Sentence, graph: ParseGraph) -> Iterator[Concept]:
+    """Algorithm 2, and then the knowledge base's expressions that no bigram spells."""
+    sentence = sentence._replace(tags=chunk_tags(sentence.tags))
+    for clause in clauses(sentence.tags):
+        verb = clause.verb[-1] if clause.verb else None
+        for phrase in clause.subjects + clause.objects:
+            for tokens in bigram_objects(sentence, phrase):
+                yield _concept(sentence, tokens)
+                if verb is not None and phrase.start > verb and sentence.lemmas[verb] != "be":
+                    yield _concept(sentence, [verb, *tokens])
+    content = [token for token, word in enumerate(sentence.words) if word == "and" or word not in FUNCTION_WORDS]
+    lemmas = [sentence.lemmas[token] for token in content]
+    for first, token in enumerate(content):
+        can_begin = sentence.tags[token] in VERBS + NOUNS + ADJECTIVES and lemmas[first] != "be"
+        if can_begin and (end := graph.longest(lemmas, first)):
+            yield _concept(sentence, content[first:end])
+
+
+def naive_concepts(sentence: Sentence) -> Iterator[Concept]:
+    """Each chunk is a concept."""
+    for clause in clauses(sentence.tags):
+        if clause.verb and sentence.lemmas[clause.verb[-1]] != "be":
+            yield _concept(sentence, [clause.verb[-1]])
+        for phrase in clause.subjects + clause.objects:
+            if tokens := [token for token in phrase if sentence.tags[token] not in _STOP_TAGS + HYPHEN]:
+                yield _concept(sentence, tokens)
+
+
+def _word_class(sentence: Sentence, token: int) -> str:
+    tag = sentence.tags[token]
+    if tag in ADJECTIVES or sentence.words[token] in _QUANTITIES:
+        return "adjective"
+    return "noun" if tag in NOUNS else "stop" if tag in _STOP_TAGS else "other"
+
+
+def _concept(sentence: Sentence, tokens: list[int]) -> Concept:
+    text = " ".join(sentence.lemmas[token] for token in tokens)
+    is_event = sentence.tags[tokens[0]] in VERBS
+    return Concept(text, "event" if is_event else "object", sentence.starts[tokens[0]], sentence.ends[tokens[-1]])

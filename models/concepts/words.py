@@ -1,0 +1,26 @@
+"""The closed classes of words that the default parser knows."""
+
+
+def _words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+NEGATORS = _words("not n't nt never no without neither nor hardly")
+NOUN_NEGATORS = _words("no without neither nor")
+SUBORDINATORS = _words("because although though while if unless whether than that whereas")
+NO_ATTACHMENT = _words("by like as except despite during since until after before besides unlike")
+"""A noun phrase after one of these is no object of the verb."""
+PARTICLES = _words("up down off out away back aside apart")
+COPULAS = _words("be seem look feel become taste smell sound remain")
+PASSIVE_AUXILIARIES = _words("be get")
+LIGHT_VERBS = _words(
+    "have do say go get make take come give put seem think know see look tell want let mean use try keep find feel "
+    "become remain suppose ask reply answer add continue begin need like bring include call believe happen appear"
+)
+QUANTIFIERS = _words("many much more most few several other own such same only very next last certain whole")
+MEASURES = _words("lot couple kind sort type number bit deal plenty bunch pair group variety ton amount rest")
+"""In "buy a lot of fruit", it is fruit that is bought."""
+EMPTY_NOUNS = _words(
+    "something anything nothing everything someone anyone everyone somebody anybody everybody nobody none one other "
+    "today yesterday tomorrow tonight course"
+)

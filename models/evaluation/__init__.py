@@ -1,0 +1,1 @@
+"""The papers' tables, measured on public data. Needs the `paper` extra."""

@@ -1,0 +1,178 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nearkb.models.concepts.chunks import chunk_tags, clauses
+from nearkb.models.concepts.finder import distinct, spell_as_the_paper
+from nearkb.models.concepts.full import full_concepts
+from nearkb.models.concepts.graph import ParseGraph
+from nearkb.models.concepts.paper import bigram_concepts, bigram_objects, naive_concepts
+from nearkb.models.text.tags import PENN_TAGS
+from nearkb.schemas.documents import Document
+from nearkb.schemas.messages import Mention
+from tests.harness.tagged import tagged
+
+GRAPH = ParseGraph(["fall asleep", "piece cake", "piece cake walk home"])
+MARKET = tagged(
+    "i/PRP am/VBP/be going/VBG/go to/IN the/DT market/NN to/TO buy/VB vegetables/NNS/vegetable and/CC some/DT "
+    "fruits/NNS/fruit"
+)
+
+
+def as_the_paper(sentence):
+    concepts = distinct(bigram_concepts(sentence, GRAPH))
+    spell_as_the_paper(sentence, concepts)
+    return concepts
+
+
+def test_the_papers_clauses():
+    def words(chunks):
+        return [" ".join(MARKET.words[token] for token in chunk) for chunk in chunks]
+
+    assert [words([*clause.subjects, clause.verb, *clause.objects]) for clause in clauses(MARKET.tags)] == [
+        ["i", "am going", "the market"],
+        ["to buy", "vegetables", "some fruits"],
+    ]
+
+
+def test_the_papers_objects_and_events():
+    phrases = [phrase for clause in clauses(MARKET.tags) for phrase in clause.objects]
+    objects = {" ".join(MARKET.words[t] for t in tokens) for p in phrases for tokens in bigram_objects(MARKET, p)}
+    assert objects == {"market", "some fruits", "fruits", "vegetables"}
+    events = {concept.text for concept in as_the_paper(MARKET) if concept.kind == "event"}
+    assert events == {"go market", "buy some fruits", "buy fruits", "buy vegetables"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("i/PRP went/VBD/go for/IN a/DT walk/NN in/IN the/DT park/NN", ["go walk", "go park"]),
+        ("a/DT beautiful/JJ house/NN", ["beautiful house"]),
+        (
+            "butter/NN scotch/NN ,/, the/DT ice/NN cream/NN ,/, cream/NN biscuit/NN",
+            ["butter scotch", "ice cream", "cream biscuit"],
+        ),
+        ("closing/VBG/close doors/NNS/door", ["clos doors"]),
+        ("a/DT piece/NN of/IN cake/NN", ["piece cake"]),
+        ("the/DT washing/VBG of/IN cars/NNS", ["washing", "cars"]),
+    ],
+)
+def test_the_papers_mode(text, expected):
+    assert [concept.text for concept in as_the_paper(tagged(text))] == expected
+
+
+@pytest.mark.parametrize(
+    ("bigram", "expected"),
+    [
+        ("red/JJ car/NN", [[0, 1], [1]]),
+        ("red/JJ the/DT", []),
+        ("car/NN red/JJ", [[0]]),
+        ("ice/NN cream/NN", [[0, 1]]),
+        ("car/NN the/DT", [[0]]),
+        ("the/DT red/JJ", []),
+        ("the/DT car/NN", [[1]]),
+        ("two/CD cars/NNS", [[0, 1]]),
+    ],
+)
+def test_the_seven_bigram_rules_and_the_rest(bigram, expected):
+    assert bigram_objects(tagged(bigram), range(2)) == expected
+
+
+def test_the_naive_parser_gives_whole_chunks():
+    assert [concept.text for concept in naive_concepts(MARKET)] == ["go", "market", "buy", "vegetable", "fruit"]
+
+
+def test_the_parse_graph_finds_the_longest_expression():
+    words = ["a", "piece", "cake", "walk", "home"]
+    assert [GRAPH.longest(words[:end], 1) for end in range(2, 6)] == [0, 3, 3, 5]
+    assert GRAPH.longest(words, 0) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("buy/VB fresh/JJ ,/, green/JJ fruit/NN", "fresh fruit, green fruit, buy fruit"),
+        ("turn/VB off/RP the/DT light/NN", "turn off light"),
+        ("turn/VB the/DT light/NN off/RP", "turn off light"),
+        ("he/PRP gave/VBD/give up/RP", "give up"),
+        ("she/PRP fell/VBD/fall asleep/JJ", "fall asleep"),
+        ("wash/VB and/CC dry/VB cups/NNS and/CC pans/NNS", "wash cups, dry cups, wash pans, dry pans"),
+        ("jam/NN and/CC tea/NN were/VBD/be served/VBN/serve by/IN robots/NNS", "serve jam, serve tea, robots"),
+        ("the/DT jam/NN that/WDT was/VBD/be eaten/VBN/eat", "eat jam"),
+        ("she/PRP has/VBZ/have eaten/VBN/eat jam/NN", "eat jam"),
+        ("pay/VB the/DT credit/NN card/NN bill/NN", "credit card bill, pay credit card bill"),
+        ("did/VBD/do not/RB buy/VB fruit/NN", "!buy fruit"),
+        ("did/VBD/do n't/RB want/VB to/TO buy/VB fruit/NN", "!buy fruit"),
+        ("buy/VB no/DT milk/NN or/CC eggs/NNS", "!buy milk, !buy eggs"),
+        ("never/RB eat/VB meat/NN but/CC love/VB fish/NN", "!eat meat, love fish"),
+        ("do/VB not/RB buy/VB figs/NNS but/CC pears/NNS", "!buy figs, buy pears"),
+        ("not/RB only/RB buy/VB fruit/NN", "buy fruit"),
+        ("the/DT soup/NN is/VBZ/be not/RB hot/JJ", "!hot soup"),
+        ("drink/VB a/DT cup/NN of/IN tea/NN", "drink cup, cup of tea"),
+        ("buy/VB a/DT lot/NN of/IN fruit/NN", "buy fruit"),
+        ("add/VB oil/NN to/IN the/DT pan/NN", "add oil, pan"),
+        ("visit/VB the/DT baker/NN 's/POS shop/NN", "baker, visit shop"),
+        ("wear/VB hats/NNS because/IN rain/NN falls/VBZ/fall", "wear hats, rain, fall"),
+        ("stop/UH \"/'' growled/VBD the/DT captain/NN", "captain"),
+        ("mend/VB the/DT broken/VBN fence/NN", "broken fence, mend fence"),
+        ("see/VB http:example.org=x/NN or/CC something/NN", ""),
+    ],
+)
+def test_the_default_parser(text, expected):
+    concepts = distinct(full_concepts(tagged(text), [], GRAPH))
+    assert ", ".join("!" * concept.negated + concept.text for concept in concepts) == expected
+
+
+def test_an_objects_name_keeps_its_adjective():
+    concepts = full_concepts(tagged("eat/VB a/DT hot/JJ dog/NN"), [Mention("hot dog", 2, 3, 6, 13)], GRAPH)
+    assert [(concept.text, concept.start, concept.end) for concept in concepts] == [
+        ("hot dog", 6, 13),
+        ("eat hot dog", 0, 13),
+    ]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["of", "not", "be", "up", "-", "cup", "fall"]), st.sampled_from(PENN_TAGS)),
+        min_size=1,
+    )
+)
+def test_any_tags_give_concepts_inside_the_sentence(tokens):
+    sentence = tagged(" ".join(map("/".join, tokens)))
+    assert len(chunk_tags(sentence.tags)) == len(tokens)
+    for concept in [*full_concepts(sentence, [], GRAPH), *bigram_concepts(sentence, GRAPH), *naive_concepts(sentence)]:
+        assert concept.text == concept.text.strip() != ""
+        assert 0 <= concept.start < concept.end <= len(sentence.text)
+
+
+def test_a_concept_has_a_uri_or_else_the_closest_that_is_close_enough(extractor):
+    (sentence,) = extractor({0: Document("We ate ice cream, purchased sofas and admired the zzyzx qwerty.")}).concepts[
+        0
+    ]
+    links = {concept.text: (concept.uri, concept.closest, concept.similarity) for concept in sentence.concepts}
+    assert links["ice cream"] == ("/c/en/ice_cream", None, None)
+    assert links["zzyzx qwerty"] == (None, None, None)
+    (sentence,) = extractor({0: Document("She purchased a shirt.")}).concepts[0]
+    (concept,) = sentence.concepts
+    assert concept.uri is None
+    assert concept.closest.startswith(("buy", "purchase"))
+    assert 0.8 <= concept.similarity <= 1
+
+
+def test_the_command_gives_the_papers_examples_in_either_mode(nearkb):
+    def concepts(*options):
+        text = "I am going to the market to buy vegetables and some fruits\nI went for a walk in the park"
+        return [json.loads(line)["concepts"] for line in nearkb("concepts", *options, stdin=text).stdout.splitlines()]
+
+    assert concepts() == [["go market", "buy vegetable", "buy fruit"], ["go walk", "go park"]]
+    market, walk = concepts("--concept-parser", "bigram", "--concept-words", "lancaster")
+    assert set(market) == {"go market", "buy vegetables", "some fruits", "buy some fruits", "buy fruits"}
+    assert walk == ["go walk", "go park"]
+
+
+def test_the_command_marks_what_is_negated(nearkb):
+    found = json.loads(nearkb("concepts", "--details", stdin="She did not buy fruit.").stdout)
+    assert found["negated"] == found["concepts"] == ["buy fruit"]
+    assert found["sentences"][0]["concepts"][0]["kind"] == "event"
