@@ -100,4 +100,4 @@ class _PairHead(nn.Module):
 
 
 def _feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.LayerNorm(inputs), Linear(inputs, hidden), nn.GELU(), Linear(hidden, outputs))
+    return nn.Sequential(nn.LayerNorm(inputs), Linear(inputs, hidden, "gelu"), Linear(hidden, outputs))

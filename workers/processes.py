@@ -1,5 +1,6 @@
 """Set-up that every working process needs."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -12,6 +13,7 @@ def prepare_for_batches() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     # A batch allocates many short-lived lists, and each full collection walks all of torch and spaCy.
     gc.set_threshold(200_000, 10, 100)
+    atexit.register(gc.freeze)
 
 
 def serve_parent() -> None:

@@ -37,13 +37,17 @@ class ConceptFinder:
 
 def distinct(concepts: Iterable[Concept]) -> list[Concept]:
     """Without repeats, and without a single word that is already inside a longer concept."""
-    first_seen: dict[tuple[str, bool], Concept] = {}
-    longer = " "
+    concepts = list(concepts)
+    if len(concepts) < 2:
+        return concepts
+    seen = set(" ".join([concept.text for concept in concepts if " " in concept.text]).split(" "))
+    kept = []
     for concept in concepts:
-        first_seen.setdefault((concept.text, concept.negated), concept)
-        if " " in concept.text:
-            longer += concept.text + " "
-    return [concept for (text, _), concept in first_seen.items() if " " in text or f" {text} " not in longer]
+        key = f"not:{concept.text}" if concept.negated and " " in concept.text else concept.text
+        if key not in seen:
+            seen.add(key)
+            kept.append(concept)
+    return kept
 
 
 def spell_as_the_paper(sentence: Sentence, concepts: Iterable[Concept]) -> None:

@@ -14,8 +14,10 @@ from nearkb.schemas.events import Concept
 from nearkb.schemas.limits import MAX_WORD_CHARS
 from nearkb.schemas.messages import Mention
 
-_ADVERB, _PARTICLE, _TO, _AND, _COMMA, _PAST_PARTICIPLE, _PRONOUN = letters("RB", "RP", "TO", "CC", ",", "VBN", "PRP")
-_PREPOSITION, _POSSESSIVE, _CLOSING_QUOTE = letters("IN", "POS", "''")
+_ADVERB, _PARTICLE, _PREPOSITION, _TO, _AND, _COMMA = map(letters, ("RB", "RP", "IN", "TO", "CC", ","))
+_PAST_PARTICIPLE, _PRONOUN, _POSSESSIVE, _CLOSING_QUOTE = map(letters, ("VBN", "PRP", "POS", "''"))
+_CONJUNCTIONS = (_AND, _COMMA, _COMMA + _AND)
+_COMPLETES_VERB = _ADVERB + ADJECTIVES
 _DETERMINERS = letters("DT", "PRP$", "POS", "CD")
 _MODIFIER = rf"(?:[{ADJECTIVES}]|(?<=[{_DETERMINERS}{ADJECTIVES}{HYPHEN}])[{letters('VBG', 'VBN')}])"
 _CHUNK = re.compile(
@@ -32,8 +34,10 @@ _LATE_PARTICLE = re.compile(
     rf"(?:{_PRONOUN}|[{_DETERMINERS}]?[{ADJECTIVES}]?[{NOUNS}]{{1,3}})"
     rf"(?:{_PARTICLE}|[{_ADVERB}{_PREPOSITION}](?![{_DETERMINERS}{ADJECTIVES}{NOUNS}{_PRONOUN}]))"
 )
-_WORD = re.compile(rf"[^\W\d_][\w'.&-]{{1,{MAX_WORD_CHARS - 1}}}")
+_WORD = re.compile(r"[^\W\d_][\w'.&-]*")
 _MAX_COMPOUND_WORDS = 3
+# Tags for the places past either end of a sentence, so that looking there needs no check.
+_BEYOND = "  "
 
 _Term = tuple[str, int, int, bool]
 """A verb or a noun phrase: its text, its span, and whether it is negated."""
@@ -45,7 +49,9 @@ def full_concepts(sentence: Sentence, mentions: Sequence[Mention], graph: ParseG
 
 class _Parse:
     def __init__(self, sentence: Sentence, mentions: Sequence[Mention], graph: ParseGraph) -> None:
-        _, self.words, self.lemmas, self.tags, self.starts, self.ends = sentence
+        _, self.words, self.lemmas, tags, self.starts, self.ends = sentence
+        self.tags = tags + _BEYOND
+        self.has_negation = not listed.NEGATORS.isdisjoint(self.words)
         self.graph = graph
         self.name_starts = {mention.last: mention.first for mention in mentions if mention.first < mention.last}
         self.found: list[Concept] = []
@@ -63,73 +69,89 @@ class _Parse:
         for chunk in _CHUNK.finditer(self.tags):
             first, end = chunk.span()
             kind = chunk.lastgroup
-            if kind == "phrase" and self.tags[end : end + 1] == _POSSESSIVE:
-                # An owner is a concept, but otherwise only part of the gap before what is owned.
-                if self.is_content(end - 1):
-                    self.objects(first, chunk.start("nouns"), end, negated=False)
-                continue
             if kind == "phrase":
+                if self.tags[end] == _POSSESSIVE:
+                    # An owner is a concept, but otherwise only part of the gap before what is owned.
+                    if self.is_content(end - 1):
+                        self.objects(first, chunk.start("nouns"), end, negated=False)
+                    continue
                 self.noun_phrase(first, chunk.start("nouns"), end)
             elif kind == "verb":
                 self.verb_group(first, end)
-            elif kind == "adjective":
-                self.adjective(first)
             elif kind == "pronoun":
                 self.pronoun(end)
+            elif kind == "adjective":
+                self.adjective(first)
             else:
-                antecedent = self.previous if kind == "relative" else None
+                antecedent = self.previous
                 self.close_clause()
-                self.subjects += [antecedent] if antecedent else []
-            self.position = max(self.position, end)
+                if antecedent and kind == "relative":
+                    self.subjects.append(antecedent)
+            if end > self.position:
+                self.position = end
         self.close_verbs()
         return self.found
 
     def noun_phrase(self, first: int, head_start: int, end: int) -> None:
-        gap = self.words[self.position : first]
+        gap, gap_tags = self.words[self.position : first], self.tags[self.position : first]
+        opener = gap[0] if gap else ""
         previous, self.previous = self.previous, None
-        is_complement = previous is not None and gap[:1] == ["of"]
-        preposition = _PREPOSITION in self.tags[self.position : first]
-        if self.has_verb and not is_complement:
-            opens_clause = _BEFORE_FINITE_VERB.match(self.tags, end) and (not preposition or _COMMA in gap)
-            if opens_clause or not listed.SUBORDINATORS.isdisjoint(gap):
+        complemented = previous if opener == "of" else None
+        preposition = _PREPOSITION in gap_tags
+        if self.has_verb and not complemented:
+            can_be_subject = not preposition or _COMMA in gap_tags
+            if (can_be_subject and _BEFORE_FINITE_VERB.match(self.tags, end)) or not listed.SUBORDINATORS.isdisjoint(
+                gap
+            ):
                 self.close_clause()
                 preposition = False
-        negated = not listed.NOUN_NEGATORS.isdisjoint(gap) or gap[-2:-1] == ["not"]
-        negated = negated or bool(previous and previous[3] and "or" in gap)
+        negated = self.has_negation and (
+            not listed.NOUN_NEGATORS.isdisjoint(gap)
+            or gap[-2:-1] == ["not"]
+            or bool(previous and previous[3] and "or" in gap)
+        )
         is_measure = self.lemmas[end - 1] in listed.MEASURES and self.words[end : end + 1] == ["of"]
         if is_measure or not self.is_content(end - 1):
             return
 
-        phrase = self.objects(first, min(head_start, self.name_starts.get(end - 1, end)), end, negated)
-        if previous and is_complement:
-            self.found.append(Concept(f"{previous[0]} of {phrase[0]}", "object", previous[1], phrase[2], previous[3]))
+        name_start = self.name_starts.get(end - 1, end)
+        phrase = self.objects(first, name_start if name_start < head_start else head_start, end, negated)
+        if complemented:
+            text, start, _, negated = complemented
+            self.found.append(Concept(f"{text} of {phrase[0]}", "object", start, phrase[2], negated))
         elif not self.has_verb:
-            self.subjects += [] if preposition and gap != ["of"] else [phrase]
-        elif (preposition and self.is_saturated) or not listed.NO_ATTACHMENT.isdisjoint(gap):
-            self.close_verbs()
-        else:
-            if preposition:
-                # In "they laughed and ran into the lake", only the last verb leads there.
-                self.verbs, last = self.verbs[:-1], self.verbs[-1:]
-                self.close_verbs()
-                self.verbs = last
-            if "but" in gap:
-                self.verbs = [(text, start, stop, False) for text, start, stop, _ in self.verbs]
-            self.join(self.verbs, phrase)
-            # "Go for a walk in the park" goes to the park, but "add oil to the pan" adds no pan.
-            self.is_saturated = gap[:1] != ["for"]
-            self.has_object = True
+            if not preposition or opener == "of":
+                self.subjects.append(phrase)
+        elif self.verbs:
+            self.attach(phrase, gap, preposition)
         self.copula_negated, self.previous = None, phrase
 
+    def attach(self, phrase: _Term, gap: list[str], preposition: bool) -> None:
+        if (preposition and self.is_saturated) or not listed.NO_ATTACHMENT.isdisjoint(gap):
+            self.close_verbs()
+            return
+        if preposition and len(self.verbs) > 1:
+            # In "they laughed and ran into the lake", only the last verb leads there.
+            last = self.verbs.pop()
+            self.close_verbs()
+            self.verbs = [last]
+        if "but" in gap:
+            self.verbs = [(text, start, stop, False) for text, start, stop, _ in self.verbs]
+        self.join(self.verbs, phrase)
+        # "Go for a walk in the park" goes to the park, but "add oil to the pan" adds no pan.
+        self.has_object, self.is_saturated = True, "for" not in gap
+
     def is_content(self, noun: int) -> bool:
-        return self.lemmas[noun] not in listed.EMPTY_NOUNS and _WORD.fullmatch(self.words[noun]) is not None
+        word = self.words[noun]
+        is_word = 1 < len(word) <= MAX_WORD_CHARS and (word.isalpha() or _WORD.fullmatch(word) is not None)
+        return is_word and self.lemmas[noun] not in listed.EMPTY_NOUNS
 
     def objects(self, first: int, head_start: int, end: int, negated: bool) -> _Term:
         """A compound is one concept, and each adjective before it makes another. Returns the compound."""
         words, stop = self.words, self.ends[end - 1]
         text = self.lemmas[end - 1]
         if head_start < end - 1:
-            kept = [token for token in range(head_start, end - 1) if _WORD.fullmatch(words[token])]
+            kept = [token for token in range(head_start, end - 1) if self.is_content(token)]
             kept = kept[1 - _MAX_COMPOUND_WORDS :]
             text, head_start = " ".join([*(words[token] for token in kept), text]), min(kept, default=end - 1)
         self.found.append(Concept(text, "object", self.starts[head_start], stop, negated))
@@ -144,26 +166,22 @@ class _Parse:
         return text, self.starts[head_start], stop, negated
 
     def verb_group(self, first: int, end: int) -> None:
-        words, lemmas, tags, last = self.words, self.lemmas, self.tags, end - 1
-        gap = tags[self.position : first]
-        negated = not listed.NEGATORS.isdisjoint(words[first:last]) and "only" not in words[first:last]
-        if self.verbs and self.verbs[-1][3] and (gap == _TO or words[self.position : first] in (["or"], ["nor"])):
-            negated = True
-        negated = negated or words[first - 1 : first] == ["without"]
-        # In "wash and dry the dishes", the first verb waits for the object of the second.
-        if self.has_object or gap not in (_AND, _COMMA, _COMMA + _AND):
-            self.close_verbs(quietly=gap == _TO)
-        previous, self.previous, self.has_verb, self.copula_negated = self.previous, None, True, None
-
-        if lemmas[last] in listed.COPULAS:
-            self.copula_negated = negated
+        lemmas, tags, last = self.lemmas, self.tags, end - 1
+        negated = self.has_negation and self.is_negated_verb(first, last)
+        if self.verbs:
+            gap = tags[self.position : first]
+            # In "wash and dry the dishes", the first verb waits for the object of the second.
+            if self.has_object or gap not in _CONJUNCTIONS:
+                self.close_verbs(quietly=gap == _TO)
+        previous, self.previous, self.has_verb = self.previous, None, True
+        self.copula_negated = negated if lemmas[last] in listed.COPULAS else None
         # In '"Stop," said the captain', the speaker is no object.
-        if lemmas[last] == "be" or tags[first - 1 : first] == _CLOSING_QUOTE:
+        if lemmas[last] == "be" or tags[first - 1] == _CLOSING_QUOTE:
             return
         text, stop = self.phrasal_verb(last)
         verb = text, self.starts[last], self.ends[stop], negated
         self.verbs.append(verb)
-        if tags[last] == _PAST_PARTICIPLE and "have" not in lemmas[max(first, last - 1) : last]:
+        if tags[last] == _PAST_PARTICIPLE and (first == last or lemmas[last - 1] != "have"):
             if not listed.PASSIVE_AUXILIARIES.isdisjoint(lemmas[first:last]):
                 undergoers = self.subjects
             else:
@@ -173,12 +191,18 @@ class _Parse:
                 self.has_object = self.is_saturated = True
         self.position = stop + 1
 
+    def is_negated_verb(self, first: int, last: int) -> bool:
+        """By a word of its own group, or as "buy" is in "did not want to buy" and "without buying"."""
+        own, gap = self.words[first:last], self.words[self.position : first]
+        is_inherited = bool(self.verbs) and self.verbs[-1][3] and gap in (["to"], ["or"], ["nor"])
+        return (not listed.NEGATORS.isdisjoint(own) and "only" not in own) or is_inherited or gap[-1:] == ["without"]
+
     def phrasal_verb(self, verb: int) -> tuple[str, int]:
         """The verb with its particle, or as a known expression such as "fall asleep", and the last token next to it."""
-        lemma, following = self.lemmas[verb], self.tags[verb + 1 : verb + 2]
+        lemma, following = self.lemmas[verb], self.tags[verb + 1]
         if following == _PARTICLE or (following == _ADVERB and self.words[verb + 1] in listed.PARTICLES):
             return f"{lemma} {self.words[verb + 1]}", verb + 1
-        if following and following in _ADVERB + ADJECTIVES and self.tags[verb + 2 : verb + 3] not in tuple(NOUNS):
+        if following in _COMPLETES_VERB and self.tags[verb + 2] not in NOUNS:
             if self.words[verb + 1] not in listed.NEGATORS and self.graph.longest(self.lemmas, verb) == verb + 2:
                 return f"{lemma} {self.words[verb + 1]}", verb + 1
         elif lemma != "have" and (late := _LATE_PARTICLE.match(self.tags, verb + 1)):
@@ -190,14 +214,14 @@ class _Parse:
     def adjective(self, token: int) -> None:
         """In "the soup is cold" there is cold soup."""
         word = self.words[token]
-        is_complete = self.tags[token + 1 : token + 2] not in (_PREPOSITION, _TO)
+        is_complete = self.tags[token + 1] not in (_PREPOSITION, _TO)
         if self.copula_negated is not None and is_complete and word.isalpha() and word not in listed.QUANTIFIERS:
             negated = self.copula_negated or not listed.NEGATORS.isdisjoint(self.words[self.position : token])
             for text, start, _, subject_negated in self.subjects:
                 self.found.append(
                     Concept(f"{word} {text}", "object", start, self.ends[token], negated != subject_negated)
                 )
-            self.verbs = []
+            self.verbs, self.has_object = [], False
         elif not self.has_object and token >= self.position:
             self.close_verbs()
         self.previous = None
@@ -205,15 +229,15 @@ class _Parse:
     def pronoun(self, end: int) -> None:
         if not self.has_verb or _BEFORE_FINITE_VERB.match(self.tags, end):
             self.close_clause()
-        elif self.position == end - 1 and self.tags[end : end + 1] in (_PREPOSITION, _AND, _COMMA):
+        elif self.position == end - 1 and self.tags[end] in (_PREPOSITION, _AND, _COMMA):
             self.close_verbs()
         self.previous = None
 
     def join(self, verbs: list[_Term], phrase: _Term) -> None:
         text, start, stop, negated = phrase
         for verb, verb_start, verb_stop, verb_negated in verbs:
-            span = min(start, verb_start), max(stop, verb_stop)
-            self.found.append(Concept(f"{verb} {text}", "event", *span, negated or verb_negated))
+            begin, finish = (verb_start, stop) if verb_start < start else (start, verb_stop)
+            self.found.append(Concept(f"{verb} {text}", "event", begin, finish, negated or verb_negated))
 
     def close_verbs(self, quietly: bool = False) -> None:
         """A verb that found no object is an event by itself, if it says enough."""
@@ -225,5 +249,8 @@ class _Parse:
         self.has_object = self.is_saturated = False
 
     def close_clause(self) -> None:
-        self.close_verbs()
-        self.subjects, self.previous, self.copula_negated, self.has_verb = [], None, None, False
+        if self.verbs:
+            self.close_verbs()
+        self.subjects = []
+        self.previous = self.copula_negated = None
+        self.has_verb = False

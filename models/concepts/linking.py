@@ -48,14 +48,17 @@ class Linker:
         if len(links) > _MAX_REMEMBERED:
             links.clear()
         keys = [concept.text if concept.kind == "object" else concept.text + " " for concept in concepts]
-        self._learn(set(keys).difference(links))
-        for concept, key in zip(concepts, keys, strict=True):
-            concept.uri, concept.closest, concept.similarity = links[key]
+        found = list(map(links.get, keys))
+        self._learn({key for key, link in zip(keys, found, strict=True) if link is None})
+        for concept, key, link in zip(concepts, keys, found, strict=True):
+            concept.uri, concept.closest, concept.similarity = link or links[key]
 
     def _learn(self, keys: set[str]) -> None:
         """An event's key ends in a space."""
         space, links, known, term_of = self._space, self._links, self._space.row_of.get, self._vectors.row_of.get
-        phrases, terms, groups = [], [], []
+        phrases: list[str] = []
+        terms: list[list[int]] = []
+        groups: list[str] = []
         for key in keys:
             text = key.rstrip()
             head, is_complemented, complement = text.partition(" of ")
@@ -63,7 +66,7 @@ class Linker:
                 links[key] = space.uri(row), None, None
             elif (term := term_of(text)) is not None:
                 links[key] = self._link(int(space.closest[term]), float(space.closeness[term]))
-            elif None in (rows := list(map(term_of, f"{head} {complement}".split()))):
+            elif -1 in (rows := [term_of(word, -1) for word in f"{head} {complement}".split()]):
                 links[key] = _UNLINKED
             else:
                 last = head.rpartition(" ")[2]

@@ -50,7 +50,10 @@ def bigram_concepts(sentence: Sentence, graph: ParseGraph) -> Iterator[Concept]:
     content = [token for token, word in enumerate(sentence.words) if word == "and" or word not in FUNCTION_WORDS]
     lemmas = [sentence.lemmas[token] for token in content]
     for first, token in enumerate(content):
-        can_begin = sentence.tags[token] in VERBS + NOUNS + ADJECTIVES and lemmas[first] != "be"
+        # A verb reaches past any function word, as in "go to bed", and a noun only past "of".
+        is_joined = content[first + 1 : first + 2] == [token + 1] or sentence.words[token + 1 : token + 2] == ["of"]
+        tag = sentence.tags[token]
+        can_begin = (tag in VERBS and lemmas[first] != "be") or (tag in NOUNS + ADJECTIVES and is_joined)
         if can_begin and (end := graph.longest(lemmas, first)):
             yield _concept(sentence, content[first:end])
 

@@ -70,7 +70,8 @@ class Similarity:
         points = self._eigenconcepts(phrases)
         closest = self._medoids[(points @ unit(self._space.eigenconcepts[self._medoids]).T).argmax(axis=1)]
         return [
-            self._space.concepts[row] if known else None for row, known in zip(closest, map(np.any, points), strict=True)
+            self._space.concepts[row] if known else None
+            for row, known in zip(closest, map(np.any, points), strict=True)
         ]
 
     def members(self, medoid: str) -> list[str]:

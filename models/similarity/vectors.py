@@ -64,5 +64,6 @@ def sum_rows(table: NDArray[np.int8], groups: NDArray[np.int32]) -> Vectors:
     """The direction of the sum of each padded group's unit vectors."""
     sums = np.zeros((len(groups), table.shape[1]), dtype=np.float32)
     for rows in groups.T:
-        sums[rows >= 0] += unit(table[rows[rows >= 0]])
+        is_row = slice(None) if rows.min(initial=0) >= 0 else rows >= 0
+        sums[is_row] += unit(table.take(rows[is_row], axis=0))
     return unit(sums)

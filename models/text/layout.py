@@ -47,9 +47,10 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def sentences_of(text: str) -> Iterator[str]:
-    for passage in passages(plain(text).splitlines()):
-        yield from split_sentences(passage.text)
+def sentences_of(text: str) -> list[str]:
+    lines = plain(text).splitlines()
+    joined = [" ".join(lines[0].split())] if len(lines) == 1 else [passage.text for passage in passages(lines)]
+    return [sentence for passage in joined if passage for sentence in split_sentences(passage)]
 
 
 def passages(lines: Iterable[str]) -> Iterator[Passage]:

@@ -27,6 +27,7 @@ _BOUNDARY = re.compile(
     )""",
     re.VERBOSE,
 )
+_LAST_OF_SENTENCE = ".!?…\"'”’)]_"
 
 
 def split_sentences(passage: str) -> list[str]:
@@ -43,4 +44,6 @@ def split_sentences(passage: str) -> list[str]:
 def ends_sentence(line: str, following: str = "anything") -> bool:
     """Whether a sentence ends with `line`. By default, whether it does whatever follows."""
     tail = line[-16:]
-    return any(found.end() == len(tail) for found in _BOUNDARY.finditer(f"{tail} {following[:8]}"))
+    return tail[-1] in _LAST_OF_SENTENCE and any(
+        found.end() == len(tail) for found in _BOUNDARY.finditer(f"{tail} {following[:8]}")
+    )

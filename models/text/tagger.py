@@ -33,7 +33,7 @@ class Tagger(nn.Module):
         super().__init__()
         self.embedding = nn.EmbeddingBag(int(_TABLE_ROWS.sum()), _WIDTH, mode="sum")
         self.norms = nn.ModuleList(nn.LayerNorm(_WIDTH) for _ in range(_LAYERS))
-        self.windows = nn.ModuleList(Linear(3 * _WIDTH, _WIDTH) for _ in range(_LAYERS))
+        self.windows = nn.ModuleList(Linear(3 * _WIDTH, _WIDTH, "relu") for _ in range(_LAYERS))
         self.dropout = nn.Dropout(dropout)
         self.output = Linear(_WIDTH, len(PENN_TAGS))
 
@@ -44,12 +44,12 @@ class Tagger(nn.Module):
         return tagger.eval()
 
     def forward(self, rows: Tensor, is_separator: Tensor) -> Tensor:
-        # Separators pass nothing on, so a sentence's tags do not depend on its neighbours.
-        is_word = ~is_separator.unsqueeze(1)
         states = self.dropout(self.embedding(rows))
+        # Separators pass nothing on, so a sentence's tags do not depend on its neighbours.
+        separators = is_separator.nonzero().squeeze(1)
         for norm, window in zip(self.norms, self.windows, strict=True):
-            padded = nn.functional.pad(norm(states) * is_word, (0, 0, 1, 1))
-            states = states + window(torch.cat([padded[:-2], padded[1:-1], padded[2:]], dim=1)).relu()
+            padded = nn.functional.pad(norm(states).index_fill_(0, separators, 0), (0, 0, 1, 1))
+            states = states + window(torch.cat([padded[:-2], padded[1:-1], padded[2:]], dim=1))
         logits: Tensor = self.output(states)
         return logits
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress, repeat
+from operator import not_
 from typing import Any
 
 import numpy as np
@@ -49,9 +51,12 @@ class Tokenizer:
         if len(self._chunk_rows) > _MAX_REMEMBERED_CHUNKS:
             self._forget()
         chunks = f" {_SEPARATOR} ".join([*sentences, ""]).split(" ")[:-1]
-        self._learn(list(set(chunks).difference(self._chunk_rows)))
-        rows = b"".join(map(self._chunk_rows.__getitem__, chunks))
-        table = np.frombuffer(rows, dtype=np.uint64).reshape(-1, len(_COLUMNS))
+        rows = list(map(self._chunk_rows.get, chunks, repeat(b"")))
+        new = list(compress(range(len(rows)), map(not_, rows)))
+        self._learn(list({chunks[index] for index in new}))
+        for index in new:
+            rows[index] = self._chunk_rows[chunks[index]]
+        table = np.frombuffer(b"".join(rows), dtype=np.uint64).reshape(-1, len(_COLUMNS))
 
         strings = self._spacy.vocab.strings
         hashes, word_ids = np.unique(table[:, 0], return_inverse=True)
@@ -80,5 +85,8 @@ class Tokenizer:
         """Start afresh, since spaCy keeps every word that it has seen."""
         english: Any = spacy.blank("en")
         self._spacy = english.tokenizer
+        # spaCy would also work out, for each new word, whether it is like a URL, a number and much else.
+        getters = english.vocab.lex_attr_getters
+        english.vocab.lex_attr_getters = {column: getters[column] for column in _COLUMNS if column in getters}
         self._spacy.infix_finditer = compile_infix_regex([_DASH, *english.Defaults.infixes]).finditer
         self._chunk_rows: dict[str, bytes] = {_SEPARATOR: self._spacy(_SEPARATOR).to_array(_COLUMNS).tobytes()}
