@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TOOLS := $(CURDIR)/.venv/tools
-PACKAGES := schemas models kb workers cli
+PACKAGES := schemas models kb workers api server cli
 
 .PHONY: demo test lint
 

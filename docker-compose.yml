@@ -68,6 +68,18 @@ services:
     command: [worker, aggregate]
     volumes: ["aggregate:/data"]
 
+  serve:
+    build: .
+    restart: unless-stopped
+    depends_on: [aggregate]
+    command: [serve, --host, 0.0.0.0, --port, "8400"]
+    ports: ["127.0.0.1:8400:8400"]
+    volumes: ["serve:/data"]
+    environment:
+      NEARKB_BROKERS: kafka:19092
+      NEARKB_LOG_FORMAT: json
+      NEARKB_ALLOW_HOST: serve
+
   prometheus:
     image: prom/prometheus:v3.13.4
     restart: unless-stopped
@@ -94,4 +106,5 @@ volumes:
   kafka:
   extract:
   aggregate:
+  serve:
   prometheus:

@@ -24,7 +24,7 @@ _NEED_A_KB = ("pairs", "facts")
 @click.argument("tables", nargs=-1, type=click.Choice([*_QUICK, *_NEED_A_KB, "paper"]), metavar="[TABLE]...")
 @options.public_data
 @options.labels
-@options.setting("--kb", type=options.FOLDER, help="A mined folder, for `pairs` and `facts`.")
+@click.option("--kb", type=options.FOLDER, help="A mined folder, for `pairs` and `facts`.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw precision and recall of `pairs`.")
 @options.model
 @options.device

@@ -70,7 +70,6 @@ def feed(paths: tuple[Path, ...], wait: bool, timeout: int, reading: Reading, cl
 
     from nearkb.workers.admin import connect
     from nearkb.workers.feed import Feed
-    from nearkb.workers.progress import wait_for_kb
 
     source = _Source(paths, reading, cluster.text_field, outputs=[])
     with connect(cluster) as admin:
@@ -80,9 +79,7 @@ def feed(paths: tuple[Path, ...], wait: bool, timeout: int, reading: Reading, cl
         note(f"Documents sent to {admin.topics.texts[0]}: {sent:,}.")
         if wait:
             with tqdm(bar_format="{desc}", disable=None, leave=False) as line:
-                wait_for_kb(admin, timeout, lambda stage, left: line.set_description_str(f"{stage}: {left:,} to go"))
-            if causes := run.rejections():
-                raise NearKBError(f"Dead letters from this feed: {len(causes):,}. The first: {inert(causes[0])}")
+                run.wait(timeout, lambda stage, left: line.set_description_str(f"{stage}: {left:,} to go"))
             note("The KB topics reflect them all.")
     source.raise_if_incomplete()
 

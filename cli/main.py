@@ -30,10 +30,10 @@ def main() -> None:
 
 for command in (
     *(ingest.mine, ingest.feed),
-    *(service.up, service.broker, service.worker),
+    *(service.up, service.broker, service.worker, service.serve),
     *(query.near, query.why, query.facts, query.export, query.watch),
     *(analyse.classify, analyse.concepts, similar.similar, similar.group),
-    *(operate.status, operate.reset, operate.replay_dead_letters),
+    *(operate.status, operate.reset, operate.replay_dead_letters, operate.contracts),
     *(train.train, evaluate.evaluate),
 ):
     main.add_command(command)

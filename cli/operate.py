@@ -1,5 +1,7 @@
 """Commands for whoever runs the service."""
 
+from pathlib import Path
+
 import click
 
 from nearkb.cli import options
@@ -41,3 +43,14 @@ def replay_dead_letters(cluster: Cluster) -> None:
     with connect(cluster) as admin:
         replayed, truncated = maintenance.replay_dead_letters(admin)
     note(f"Replayed {replayed:,} dead letters, and left {truncated:,} that were cut short.")
+
+
+@click.command()
+@click.argument("folder", type=options.FOLDER)
+def contracts(folder: Path) -> None:
+    """Write the public topics' JSON Schemas and their AsyncAPI document."""
+    from nearkb.schemas import contracts as described
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in described.contracts().items():
+        (folder / name).write_bytes(content)

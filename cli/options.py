@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import click
 
-from nearkb.schemas.settings import Cluster, ConceptParser, ConceptWords, Mining, Reading, Service, Training
+from nearkb.schemas.settings import Cluster, ConceptParser, ConceptWords, Http, Mining, Reading, Service, Training
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -21,6 +21,7 @@ POSITIVE = click.IntRange(min=1)
 
 
 def setting(flag: str, *names: str, **attributes: Any) -> Decorator:
+    """The variable is named after the first flag."""
     variable = "NEARKB_" + flag.partition("/")[0].removeprefix("--").replace("-", "_").upper()
     return click.option(flag, *names, envvar=variable, show_envvar=True, show_default=True, **attributes)
 
@@ -64,6 +65,7 @@ device = setting(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default=Mining.device, help="Where to classify."
 )
 text_field = setting("--text-field", default=Cluster.text_field, help="The JSON field that holds the text.")
+kb = setting("--kb", type=FOLDER, help="A mined folder. Without it, the KB topics are read.")
 limit = click.option("--limit", "-n", type=POSITIVE, default=20, show_default=True)
 public_data = click.option("--data", type=FOLDER, help="The public data; docs/models.md lists it.")
 labels = click.option("--labels", type=FILE, help="Your own `sentence<TAB>a<TAB>b<TAB>1 or 0` rows.")
@@ -127,6 +129,16 @@ mining = _gathered(
     *_CONCEPTS,
 )
 naming = _gathered("mining", Mining, model, objects)
+analysing = _gathered("mining", Mining, model, objects, device, *_CONCEPTS)
+http = _gathered(
+    "http",
+    Http,
+    setting(
+        "--http-host", "--host", "host", default=Http.host, help="The API has no login: think before you change it."
+    ),
+    setting("--http-port", "--port", "port", type=PORT, help="By default, the first free port from 8400."),
+    setting("--allow-host", "allowed_hosts", metavar="NAME", multiple=True, help="A host name that clients use."),
+)
 extracting = _gathered("mining", Mining, model, objects, *_CONCEPTS)
 training = _gathered(
     "training",

@@ -2,88 +2,76 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
 
 from nearkb.cli import options
 from nearkb.cli.printing import inert, note, print_table
-from nearkb.schemas.errors import NearKBError
+from nearkb.schemas.errors import NotFound
 from nearkb.schemas.settings import Cluster, Mining
 
 if TYPE_CHECKING:
-    from nearkb.kb.queries import KnowledgeBase
-    from nearkb.schemas.answers import RankedPair
+    from nearkb.kb.reader import KB
+    from nearkb.schemas.answers import RankedPair, Scene
     from nearkb.schemas.events import Evidence
 
-_kb = options.setting("--kb", type=options.FOLDER, help="A mined folder. Without it, the KB topics are read.")
 _FIGURES = ("score", "f0", "f2", "f3", "fact")
 
 
 @click.command()
 @click.argument("typed", metavar="OBJECT...", nargs=-1, required=True)
-@_kb
+@options.kb
 @options.naming
 @options.limit
 @options.cluster
 def near(typed: tuple[str, ...], kb: Path | None, mining: Mining, limit: int, cluster: Cluster) -> None:
     """List what is found near an object, or near several, the best first. Quote a name of several words."""
-    from nearkb.kb.names import Names
-
-    names = Names(mining)
-    with ExitStack() as opened:
-        base = opened.enter_context(_open(kb, cluster, (form for text in typed for form in names.forms(text))))
-        if not kb and not all(any(map(base.has_neighbours, names.forms(text))) for text in typed):
-            base = opened.enter_context(_open(kb, cluster))
-        namings = [names.with_neighbours(base, text) for text in typed]
-        neighbours = base.near([naming.object for naming in namings], limit)
-    for naming in (naming for naming in namings if naming.similarity):
+    scene = _scene(kb or cluster, mining, typed, limit)
+    given = list(dict.fromkeys(naming.object for naming in scene.given))
+    for naming in (naming for naming in scene.given if naming.similarity):
         note(f"The KB has nothing near {naming.typed!r}, so the similar {naming.object!r} stands in for it.")
-    if not neighbours:
-        note(f"No sentence puts anything else near {' or '.join(repr(naming.object) for naming in namings)} yet.")
-    elif len(namings) == 1:
-        print_table(("object", *_FIGURES), ((each.object, *_figures(each.pairs[0])) for each in neighbours))
+    if not scene.neighbours:
+        note(f"No sentence puts anything else near {' or '.join(map(repr, given))} yet.")
+    elif len(given) == 1:
+        print_table(("object", *_FIGURES), ((each.object, *_figures(each.pairs[0])) for each in scene.neighbours))
     else:
-        rows = ((n.object, n.score, ", ".join(p.b if p.a == n.object else p.a for p in n.pairs)) for n in neighbours)
+        rows = [
+            (n.object, n.score, ", ".join(p.b if p.a == n.object else p.a for p in n.pairs)) for n in scene.neighbours
+        ]
         print_table(("object", "score", "seen with"), rows)
 
 
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@_kb
+@options.kb
 @options.naming
 @options.cluster
 def why(a: str, b: str, kb: Path | None, mining: Mining, cluster: Cluster) -> None:
     """Show a pair's figures and its best sentences."""
-    from nearkb.kb.names import Names
-
-    names = Names(mining)
-    with _open(kb, cluster, names.forms(a), with_evidence=True) as base:
-        a, b = names.exact(base, a), names.exact(base, b)
-        pair = base.pair(a, b)
-        if pair is None:
-            raise NearKBError(f"No sentence in the KB mentions both {a!r} and {b!r}.")
-        click.echo(f"{pair.a} | {pair.b}: {'a fact' if pair.fact else 'not a fact'}, score {pair.score:.3f}")
-        click.echo(f"f0 {pair.f0}  f1 {pair.f1:.2f}  f2 {pair.f2:.3f}  f3 {pair.f3}  f4 {pair.f4:.3f}")
-        counts = f"{pair.a} {base.sentences(pair.a)}, {pair.b} {base.sentences(pair.b)}"
-        click.echo(f"relatedness {pair.relatedness:.2f}  sentences: {counts}")
-        for evidence in base.evidence(a, b):
-            click.echo(f"\n{evidence.confidence:.2f}  {_highlighted(evidence)}")
-            click.secho(f"      {inert(evidence.document)}", dim=True)
+    with _open(kb or cluster, mining, about=[a], with_evidence=True) as base:
+        explained = base.why(a, b)
+    pair = explained.pair
+    click.echo(f"{pair.a} | {pair.b}: {'a fact' if pair.fact else 'not a fact'}, score {pair.score:.3f}")
+    click.echo(f"f0 {pair.f0}  f1 {pair.f1:.2f}  f2 {pair.f2:.3f}  f3 {pair.f3}  f4 {pair.f4:.3f}")
+    counts = f"{pair.a} {explained.a_sentences}, {pair.b} {explained.b_sentences}"
+    click.echo(f"relatedness {pair.relatedness:.2f}  sentences: {counts}")
+    for evidence in explained.evidence:
+        click.echo(f"\n{evidence.confidence:.2f}  {_highlighted(evidence)}")
+        click.secho(f"      {inert(evidence.document)}", dim=True)
 
 
 @click.command()
-@_kb
+@options.kb
 @options.limit
 @options.cluster
 def facts(kb: Path | None, limit: int, cluster: Cluster) -> None:
     """List the best facts."""
-    with _open(kb, cluster) as base:
-        best = base.top_facts(limit)
+    with _open(kb or cluster, Mining()) as base:
+        best = base.facts(limit)
     if best:
         print_table(("a", "b", *_FIGURES[:-1]), ((pair.a, pair.b, *_figures(pair)[:-1]) for pair in best))
     else:
@@ -91,17 +79,25 @@ def facts(kb: Path | None, limit: int, cluster: Cluster) -> None:
 
 
 @click.command()
-@click.option("--format", "format_name", type=click.Choice(["jsonl", "tsv"]), default="jsonl", show_default=True)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["jsonl", "tsv", "conceptnet", "kgtk", "parquet"]),
+    default="jsonl",
+    show_default=True,
+)
 @click.option("--facts", "only_facts", is_flag=True, help="Only the pairs that are facts.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, allow_dash=True), default="-", help="A file to write.")
-@_kb
+@options.kb
 @options.cluster
 def export(format_name: str, only_facts: bool, output: str, kb: Path | None, cluster: Cluster) -> None:
     """Write out all pairs, or only facts."""
     from nearkb.kb.export import FORMATS
 
-    with _open(kb, cluster) as base, click.open_file(output, "wb") as file:
-        file.writelines(FORMATS[format_name](base.pairs(only_facts)))
+    if format_name == "parquet" and output == "-" and sys.stdout.isatty():
+        raise click.UsageError("Parquet is binary. Give it a file with -o.")
+    with _open(kb or cluster, Mining()) as base, click.open_file(output, "wb") as file:
+        FORMATS[format_name](base.pairs(only_facts), file)
 
 
 @click.command()
@@ -112,14 +108,12 @@ def watch(topic: str, from_beginning: bool, cluster: Cluster) -> None:
     """Follow KB updates, as one JSON object a line."""
     import msgspec
 
-    from nearkb.workers.admin import connect
-    from nearkb.workers.subscribe import records_between
+    from nearkb.workers.subscribe import follow
 
-    name = getattr(cluster.topics, topic)
-    with suppress(KeyboardInterrupt), connect(cluster) as admin:
-        starts = admin.offsets(admin.partitions(name), "EARLIEST" if from_beginning else "LATEST", committed=True)
-        note(f"Following {name}.")
-        for record in records_between(cluster, starts):
+    with suppress(KeyboardInterrupt):
+        records = follow(cluster, topic, from_beginning)
+        note(f"Following {getattr(cluster.topics, topic)}.")
+        for record in records:
             a, _, b = record.key.decode().partition("|")
             sys.stdout.buffer.write((record.value or msgspec.json.encode({"a": a, "b": b, "retracted": True})) + b"\n")
             sys.stdout.flush()
@@ -127,21 +121,27 @@ def watch(topic: str, from_beginning: bool, cluster: Cluster) -> None:
 
 @contextmanager
 def _open(
-    kb: Path | None, cluster: Cluster, about: Iterable[str] = (), with_evidence: bool = False
-) -> Iterator["KnowledgeBase"]:
-    from nearkb.kb.queries import KnowledgeBase
-    from nearkb.kb.store import Store
+    source: Path | Cluster, mining: Mining, about: Iterable[str] = (), with_evidence: bool = False
+) -> Iterator["KB"]:
+    from nearkb.kb.names import Names
+    from nearkb.kb.reader import KB
+    from nearkb.workers.snapshot import open_store
 
-    if kb:
-        with Store(kb) as store:
-            yield KnowledgeBase(store)
-        return
-    from nearkb.workers.admin import connect
-    from nearkb.workers.snapshot import copy_kb
+    names = Names(mining)
+    with open_store(source, (form for typed in about for form in names.forms(typed)), with_evidence) as store:
+        yield KB(store, names)
 
-    with connect(cluster) as admin, TemporaryDirectory() as folder, Store(Path(folder), writable=True) as store:
-        copy_kb(admin, store, set(about), with_evidence)
-        yield KnowledgeBase(store)
+
+def _scene(source: Path | Cluster, mining: Mining, typed: tuple[str, ...], limit: int) -> "Scene":
+    """From Kafka, copying only these objects' pairs is quicker, and is enough unless one needs a stand-in."""
+    if isinstance(source, Cluster):
+        with suppress(NotFound), _open(source, mining, about=typed) as base:
+            scene = base.near(*typed, limit=limit)
+            seen = {name for neighbour in scene.neighbours for pair in neighbour.pairs for name in (pair.a, pair.b)}
+            if all(naming.object in seen and not naming.similarity for naming in scene.given):
+                return scene
+    with _open(source, mining) as base:
+        return base.near(*typed, limit=limit)
 
 
 def _figures(pair: "RankedPair") -> tuple[object, ...]:

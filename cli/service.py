@@ -14,7 +14,7 @@ import click
 
 from nearkb.cli import options
 from nearkb.schemas.errors import NearKBError
-from nearkb.schemas.settings import Cluster, Mining, Service
+from nearkb.schemas.settings import Cluster, Http, Mining, Service
 from nearkb.schemas.topics import STAGES, Stage
 from nearkb.workers.logs import configure_logs
 
@@ -29,11 +29,13 @@ _port = options.setting("--port", type=options.PORT, default=9092, help="Kafka's
 @click.command()
 @options.data
 @_port
+@options.setting("--http-port", type=options.PORT, help="The explorer's. By default, the first free one from 8400.")
 @options.local_cluster
 @options.mining
 @options.service
-def up(data: Path, port: int, cluster: Cluster, mining: Mining, service: Service) -> None:
-    """Run a local Apache Kafka and all the workers, until Ctrl-C."""
+def up(data: Path, port: int, http_port: int | None, cluster: Cluster, mining: Mining, service: Service) -> None:
+    """Run a local Apache Kafka, all the workers and the explorer, until Ctrl-C."""
+    from nearkb.server.process import Server
     from nearkb.workers.admin import connect
     from nearkb.workers.broker import Broker
     from nearkb.workers.supervisor import supervise
@@ -43,7 +45,8 @@ def up(data: Path, port: int, cluster: Cluster, mining: Mining, service: Service
         with connect(cluster) as admin:
             admin.ensure_topics()
         logger.info("Kafka is up: NEARKB_BROKERS=%s. Send text with `nearkb feed`.", kafka.address)
-        supervise(_all_workers(data, cluster, mining, service), kafka.check_running)
+        server = Server(cluster, data, mining, Http(port=http_port))
+        supervise([*_all_workers(data, cluster, mining, service), server], service.log_format, kafka.check_running)
 
 
 @click.command()
@@ -74,9 +77,26 @@ def worker(stage: Stage | Literal["all"], data: Path, cluster: Cluster, mining: 
 
     with _serving(stage, service.log_format):
         if stage == "all":
-            supervise(_all_workers(data, cluster, mining, service))
+            supervise(_all_workers(data, cluster, mining, service), service.log_format)
         else:
             Worker(stage, data, cluster, mining, service).run()
+
+
+@click.command()
+@options.kb
+@options.setting(
+    "--data", type=options.FOLDER, help="Where to keep the copy of the KB topics; else in your cache folder."
+)
+@options.http
+@options.analysing
+@options.log_format
+@options.cluster
+def serve(kb: Path | None, data: Path | None, http: Http, mining: Mining, log_format: str, cluster: Cluster) -> None:
+    """Serve the explorer page and the HTTP API, until Ctrl-C."""
+    from nearkb.server.process import Server
+
+    with _serving("serve", log_format):
+        Server(kb or cluster, data, mining, http).run()
 
 
 def _all_workers(data: Path, cluster: Cluster, mining: Mining, service: Service) -> list["Worker"]:

@@ -53,8 +53,13 @@ def aggregate(stored: RowSource, sentences: Iterable[ScoredSentence], mining: Mi
             if (best := best_evidence(kept, new)) != kept:
                 evidence[key] = best
 
-    were_facts = [key for key, totals in previous.items() if totals.is_fact]
+    retracted = [key for key, totals in previous.items() if totals.is_fact and not pairs[key].is_fact]
+    return Update(pairs, dict(counts), evidence, retracted, resized(stored, previous, pairs))
+
+
+def resized(stored: RowSource, previous: dict[str, Totals], pairs: dict[str, Totals]) -> Size:
+    """The KB's size once `pairs` have replaced those of them that were stored."""
     size = read_size(stored)
     size.pairs += len(pairs) - len(previous)
-    size.facts += sum([totals.is_fact for totals in pairs.values()]) - len(were_facts)
-    return Update(pairs, dict(counts), evidence, [key for key in were_facts if not pairs[key].is_fact], size)
+    size.facts += sum([new.is_fact for new in pairs.values()]) - sum([old.is_fact for old in previous.values()])
+    return size

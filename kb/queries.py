@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from nearkb.kb.rows import EVIDENCE, FACT_INDEX, OBJECTS, PAIRS, REVERSED_PAIRS, Size, read_size
+from nearkb.kb.rows import EVIDENCE, FACT_INDEX, OBJECTS, PAIRS, REVERSED_PAIRS
 from nearkb.kb.store import Store
 from nearkb.kb.totals import Totals, score
 from nearkb.schemas.answers import Neighbour, RankedPair
@@ -19,9 +19,6 @@ class KnowledgeBase:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-
-    def size(self) -> Size:
-        return read_size(self._store)
 
     def sentences(self, name: str) -> int:
         """How many sentences mention an object."""

@@ -67,6 +67,8 @@ REJECTIONS = RowKind(b"x", msgspec.msgpack.Decoder(int))
 """Each dead letter's origin and offset, with the offset of the copy that replayed it, or -1."""
 POSITIONS: RowKind[Position] = RowKind(b"@", msgspec.msgpack.Decoder(Position))
 """The last sentence that an aggregate partition has counted, for each text partition."""
+FOLLOWED = RowKind(b"t", msgspec.msgpack.Decoder(int))
+"""In `serve`'s store, the next offset to read, by topic id and partition."""
 
 
 def read_size(stored: RowSource) -> Size:

@@ -43,9 +43,10 @@ class Store(Database):
         try:
             super().__init__(Rdict(str(database), _options(), access_type=access))
         except Exception as error:  # rocksdict raises no narrower type
-            cause = "another `nearkb mine` is writing to it" if "lock" in str(error).lower() else error
+            cause = "another nearkb is writing to it" if "lock" in str(error).lower() else error
             raise NearKBError(f"Cannot open the KB in {folder}: {cause}.") from error
         self._writable = writable
+        self.writes = 0
         read_manifest(self)
 
     def __enter__(self) -> Self:
@@ -72,6 +73,11 @@ class Store(Database):
                 if totals.is_fact:
                     indexes |= FACT_INDEX.rows({key[1:].decode(): True})
         super().write(rows | indexes)
+        self.writes += 1
+
+    def clear(self) -> None:
+        self._database.delete_range(b"", b"\xff")
+        self.writes += 1
 
 
 def _options() -> Options:

@@ -29,10 +29,14 @@ class Extraction:
     """By the document's offset."""
     sentences: int = 0
     tokens: int = 0
-    skipped: Counter[str] = field(default_factory=Counter)
-    """Sentences past a limit, by reason. With a long word, only that word is lost."""
+    skips: Counter[tuple[int, str]] = field(default_factory=Counter)
+    """Sentences past a limit, by the document's offset and the reason. With a long word, only that word is lost."""
     unread: int = 0
     """Those of them too long to be tagged, which give no concepts either."""
+
+    @property
+    def skipped(self) -> Counter[str]:
+        return Counter(reason for _, reason in self.skips.elements())
 
 
 class Extractor:
@@ -53,7 +57,7 @@ class Extractor:
         for offset, document in documents.items():
             for number, text in enumerate(sentences_of(document.text)):
                 if len(text) > MAX_SENTENCE_CHARS:
-                    result.skipped[LONG_SENTENCE] += 1
+                    result.skips[offset, LONG_SENTENCE] += 1
                     result.unread += 1
                 else:
                     positions.append((offset, number))
@@ -70,11 +74,11 @@ class Extractor:
                 found = SentenceConcepts(sentence.text, next(concepts), objects)
                 result.concepts.setdefault(position[0], []).append(found)
             if max(map(len, sentence.words)) > MAX_WORD_CHARS:
-                result.skipped[LONG_WORD] += 1
+                result.skips[position[0], LONG_WORD] += 1
             if len(sentence.words) > MAX_SENTENCE_TOKENS:
-                result.skipped[LONG_SENTENCE] += 1
+                result.skips[position[0], LONG_SENTENCE] += 1
             elif len(objects) > MAX_SENTENCE_OBJECTS:
-                result.skipped[TOO_MANY_OBJECTS] += 1
+                result.skips[position[0], TOO_MANY_OBJECTS] += 1
             elif len(objects) == 1:
                 result.candidates.append(Candidate(position, mentions[:1]))
             elif objects:

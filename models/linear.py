@@ -33,5 +33,5 @@ class Linear(nn.Linear):
         rows = len(flat)
         if rows % _ROW_STEP:
             flat = nn.functional.pad(flat, (0, 0, 0, -rows % _ROW_STEP))
-        output = torch.ops.mkldnn._linear_pointwise(flat, self._packed, self.bias, self._activation, [], "none")
-        return output[:rows].view(*input.shape[:-1], self.out_features)
+        padded: Tensor = torch.ops.mkldnn._linear_pointwise(flat, self._packed, self.bias, self._activation, [], "none")
+        return padded[:rows].view(*input.shape[:-1], self.out_features)

@@ -19,3 +19,7 @@ def concept_key(text: str, lemmatizer: Lemmatizer) -> str:
     """As the extractor would write it: "Go to the markets" is "go market"."""
     words = content_words(text)
     return singular(" ".join(words), lemmatizer) if lemmatizer.is_noun(words[-1]) else " ".join(words)
+
+
+def conceptnet_uri(name: str) -> str:
+    return "/c/en/" + name.replace("/", " ").replace(" ", "_")

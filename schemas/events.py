@@ -12,30 +12,42 @@ def pair_key(a: str, b: str) -> str:
     return f"{a}|{b}" if a < b else f"{b}|{a}"
 
 
+class TextMessage(Struct):
+    """A document on the text topic. Other fields are ignored."""
+
+    text: str
+    id: str | int | None = None
+    source: str | None = None
+
+
 class Concept(Struct, gc=False):
+    """An object or an event. Its span counts code points of its sentence's `text`.
+
+    A concept that ConceptNet knows has a `uri`. Any other has the `closest` known one, if that is close enough.
+    """
+
     text: str
     kind: Literal["object", "event"]
     start: int
-    """`start` and `end` count characters of the sentence's `text`."""
     end: int
     negated: bool = False
     uri: str | None = None
-    """In ConceptNet, if the concept is known."""
     closest: str | None = None
-    """Otherwise the closest known concept, if one is close enough."""
     similarity: float | None = None
 
 
 class SentenceConcepts(Struct, gc=False):
+    """A sentence, its concepts, and the vocabulary's physical objects that it mentions."""
+
     text: str
     concepts: list[Concept]
     objects: list[str]
-    """The vocabulary's physical objects that the sentence mentions."""
 
 
 class ConceptEvent(Struct):
+    """Some of a document's sentences. An event that is delivered again has the same `id`."""
+
     id: str
-    """The same if the event is delivered again."""
     document: str
     source: str | None
     sentences: list[SentenceConcepts]
@@ -43,6 +55,12 @@ class ConceptEvent(Struct):
 
 
 class PairEvent(Struct, gc=False):
+    """A pair's totals over the f0 sentences that mention both objects.
+
+    f1 is the sum of their confidences, f3 counts those above 0.5, and f2 and f4 are those two over f0.
+    `relatedness` is the cosine of the objects' term vectors. `version` rises with each change.
+    """
+
     a: str
     b: str
     f0: int
@@ -59,12 +77,16 @@ class PairEvent(Struct, gc=False):
 
 
 class ObjectEvent(Struct, gc=False):
+    """How many sentences mention an object."""
+
     object: str
     sentences: int
     schema: int = SCHEMA_VERSION
 
 
 class Evidence(Struct, frozen=True, gc=False):
+    """A sentence, with the spans of both objects in code points."""
+
     text: str
     confidence: float
     document: str
@@ -73,7 +95,18 @@ class Evidence(Struct, frozen=True, gc=False):
 
 
 class EvidenceEvent(Struct):
+    """A pair's most confident sentences."""
+
     a: str
     b: str
     evidence: list[Evidence]
     schema: int = SCHEMA_VERSION
+
+
+TOPIC_EVENTS: dict[str, type[Struct]] = {
+    "concepts": ConceptEvent,
+    "pairs": PairEvent,
+    "facts": PairEvent,
+    "objects": ObjectEvent,
+    "evidence": EvidenceEvent,
+}

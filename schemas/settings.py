@@ -124,3 +124,12 @@ class Training:
     word_vectors: str = "en_core_web_lg"
     sentence_encoder: str = "sentence-transformers/all-mpnet-base-v2"
     device: str = "auto"
+
+
+@dataclass(frozen=True)
+class Http:
+    """Where `serve` listens."""
+
+    host: str = "127.0.0.1"
+    port: int | None = None
+    allowed_hosts: tuple[str, ...] = ()

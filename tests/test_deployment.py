@@ -23,6 +23,9 @@ def test_the_compose_file_is_valid_and_its_commands_parse(need):
         command, *options = services[name]["command"]
         assert name.startswith(main.commands[command].make_context(command, [*options, "--data", "x"]).params["stage"])
         assert services[name]["environment"].keys() <= known
+    serve = main.commands["serve"]
+    assert serve.make_context("serve", services["serve"]["command"][1:]).params["port"] == 8400
+    assert services["serve"]["environment"].keys() <= {parameter.envvar for parameter in serve.params}
 
 
 def test_every_panel_has_data_and_the_alerts_evaluate_in_prometheus(need, nearkb, cluster, fleet, example, tmp_path):

@@ -1,6 +1,6 @@
 """Sends documents to the text topic."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from uuid import uuid4
 
@@ -11,6 +11,7 @@ from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster
 from nearkb.workers.admin import Admin
 from nearkb.workers.dead_letters import CONTEXT
+from nearkb.workers.progress import wait_for_kb
 from nearkb.workers.subscribe import records_between
 
 _RUN_HEADER = "nearkb.feed"
@@ -70,7 +71,13 @@ class Feed:
                 sent += 1
         return sent
 
-    def rejections(self) -> list[str]:
+    def wait(self, patience: float, on_progress: Callable[[str, int], None] = lambda *_: None) -> None:
+        """Return once the KB topics reflect all that was sent."""
+        wait_for_kb(self._admin, patience, on_progress)
+        if causes := self._rejections():
+            raise NearKBError(f"Dead letters from this feed: {len(causes):,}. The first: {causes[0]!r}")
+
+    def _rejections(self) -> list[str]:
         """The causes of this feed's dead letters so far. Other senders' do not count."""
         ends = self._admin.offsets(self._dead_letter_starts)
         letters = (dict(r.headers) for r in records_between(self._admin.cluster, self._dead_letter_starts, ends))

@@ -1,6 +1,8 @@
-"""Reads topic partitions up to their present end, without a consumer group."""
+"""Reads topic partitions with aiokafka, without a consumer group."""
 
 from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
@@ -8,22 +10,48 @@ from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster
 
 
-async def read_to_end(
-    cluster: Cluster, starts: Mapping[TopicPartition, int]
-) -> AsyncIterator[tuple[list[ConsumerRecord], int]]:
-    """Committed records, one partition's at a time, each list with the offsets still to read."""
+class DataLoss(NearKBError):
+    """A partition ends before a position that was once read."""
+
+
+class Reader:
+    def __init__(self, consumer: AIOKafkaConsumer, ends: dict[TopicPartition, int]) -> None:
+        self._consumer, self._ends = consumer, ends
+
+    async def poll(self, max_records: int | None = None) -> list[list[ConsumerRecord]]:
+        """Committed records, each list from one partition. It waits only a moment for any."""
+        return list((await self._consumer.getmany(timeout_ms=50, max_records=max_records)).values())
+
+    async def remaining(self) -> int:
+        """Offsets up to where the partitions ended at the start. Transaction markers count, and yield no record."""
+        return sum([max(0, end - await self._consumer.position(partition)) for partition, end in self._ends.items()])
+
+
+@asynccontextmanager
+async def reading(cluster: Cluster, starts: Mapping[Any, int]) -> AsyncIterator[Reader]:
+    """`starts` is keyed by either Kafka client's `TopicPartition`."""
+    starts = {TopicPartition(*partition): start for partition, start in starts.items()}
     options = {"isolation_level": "read_committed", "auto_offset_reset": "earliest", "fetch_max_wait_ms": 50}
     async with AIOKafkaConsumer(**cluster.client_options(), **options) as consumer:
         consumer.assign(list(starts))
         ends = await consumer.end_offsets(list(starts))
         for partition, start in starts.items():
             if start > ends[partition]:
-                raise NearKBError(
+                raise DataLoss(
                     f"Partition {partition.partition} of {partition.topic} ends at {ends[partition]}, but this worker "
                     f"has seen it reach {start}: Kafka has lost data. Delete the worker's --data folder."
                 )
             consumer.seek(partition, start)
-        # Transaction markers take offsets but yield no record, so only the position can tell the end.
-        while left := {p: n for p, end in ends.items() if (n := end - await consumer.position(p)) > 0}:
-            for records in (await consumer.getmany(*left, timeout_ms=50)).values():
-                yield records, sum(left.values())
+        yield Reader(consumer, ends)
+
+
+async def read_to_end(cluster: Cluster, starts: Mapping[Any, int]) -> AsyncIterator[tuple[list[ConsumerRecord], int]]:
+    """One partition's records at a time, each list with the offsets still to read."""
+    async with reading(cluster, starts) as reader:
+        while remaining := await reader.remaining():
+            for records in await reader.poll():
+                yield records, remaining
+
+
+def latest_values(records: list[ConsumerRecord]) -> dict[bytes, bytes]:
+    return {record.key: record.value for record in records if record.value}

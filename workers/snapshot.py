@@ -1,45 +1,39 @@
-"""Copies the KB topics into a local store, so that one set of queries serves Kafka and folders."""
+"""Opens a KB for reading: a mined folder, or the KB topics as they are now."""
 
-import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import msgspec
-from aiokafka import TopicPartition
-
-from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, Rows
 from nearkb.kb.store import Store
-from nearkb.kb.totals import Totals
-from nearkb.schemas.events import EvidenceEvent, ObjectEvent, PairEvent
-from nearkb.schemas.messages import CONFIDENCE_SCALE, RELATEDNESS_SCALE
-from nearkb.workers.admin import Admin
-from nearkb.workers.reading import read_to_end
-
-_decode_pair = msgspec.json.Decoder(PairEvent).decode
-_decode_object = msgspec.json.Decoder(ObjectEvent).decode
-_decode_evidence = msgspec.json.Decoder(EvidenceEvent).decode
+from nearkb.schemas.settings import Cluster
 
 
-def copy_kb(admin: Admin, store: Store, about: Collection[str] = (), with_evidence: bool = False) -> None:
-    """With `about`, leave out the pairs that hold none of those objects."""
-    topics = admin.topics
-    partitions = admin.partitions(topics.pairs, topics.objects, *[topics.evidence] * with_evidence)
-    wanted = {name.encode() for name in about}
+@contextmanager
+def open_store(source: Path | Cluster, about: Iterable[str] = (), with_evidence: bool = True) -> Iterator[Store]:
+    """From Kafka, `about` leaves out the pairs that hold none of those objects."""
+    if isinstance(source, Path):
+        yield Store(source)
+        return
+    with TemporaryDirectory() as folder, Store(Path(folder), writable=True) as store:
+        _copy(source, store, set(about), with_evidence)
+        yield store
 
-    def rows(topic: str, latest: dict[bytes, bytes]) -> Rows:
-        if topic == topics.objects:
-            return OBJECTS.rows({key.decode(): _decode_object(value).sentences for key, value in latest.items()})
-        values = {k.decode(): value for k, value in latest.items() if not wanted or wanted.intersection(k.split(b"|"))}
-        if topic == topics.evidence:
-            return EVIDENCE.rows({key: _decode_evidence(value).evidence for key, value in values.items()})
-        return PAIRS.rows({key: _totals(_decode_pair(value)) for key, value in values.items()})
+
+def _copy(cluster: Cluster, store: Store, about: Collection[str], with_evidence: bool) -> None:
+    # Importing the Kafka clients takes longer than a whole query of a folder.
+    import asyncio
+
+    from nearkb.kb.replica import replicate
+    from nearkb.workers.admin import connect
+    from nearkb.workers.reading import latest_values, read_to_end
+
+    topics = cluster.topics
+    with connect(cluster) as admin:
+        partitions = admin.partitions(topics.pairs, topics.objects, *[topics.evidence] * with_evidence)
 
     async def copy() -> None:
-        async for records, _ in read_to_end(admin.cluster, {TopicPartition(*partition): 0 for partition in partitions}):
-            store.write(rows(records[0].topic, {record.key: record.value for record in records if record.value}))
+        async for records, _ in read_to_end(cluster, dict.fromkeys(partitions, 0)):
+            store.write(replicate(store, topics, records[0].topic, latest_values(records), about)[0])
 
     asyncio.run(copy())
-
-
-def _totals(event: PairEvent) -> Totals:
-    relatedness = round(event.relatedness * RELATEDNESS_SCALE)
-    return Totals(event.f0, round(event.f1 * CONFIDENCE_SCALE), event.f3, relatedness, event.fact)

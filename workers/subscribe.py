@@ -7,7 +7,15 @@ from kafka import KafkaConsumer
 from kafka.consumer.fetcher import ConsumerRecord
 
 from nearkb.schemas.settings import Cluster
-from nearkb.workers.admin import Offsets
+from nearkb.workers.admin import Offsets, connect
+
+
+def follow(cluster: Cluster, public_topic: str, from_beginning: bool) -> Iterator[ConsumerRecord]:
+    """Where to begin is settled before this returns, so nothing sent afterwards is missed."""
+    with connect(cluster) as admin:
+        partitions = admin.partitions(getattr(cluster.topics, public_topic))
+        starts = admin.offsets(partitions, "EARLIEST" if from_beginning else "LATEST", committed=True)
+    return records_between(cluster, starts)
 
 
 def records_between(cluster: Cluster, starts: Offsets, ends: Offsets | None = None) -> Iterator[ConsumerRecord]:

@@ -1,4 +1,4 @@
-"""Runs workers as child processes, and stops them all together."""
+"""Runs workers, and the server, as child processes, and stops them all together."""
 
 import logging
 import multiprocessing
@@ -7,21 +7,28 @@ import sys
 from collections.abc import Callable, Sequence
 from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
+from typing import Protocol
 
 from nearkb.schemas.errors import NearKBError
 from nearkb.workers.logs import configure_logs
 from nearkb.workers.processes import serve_parent
-from nearkb.workers.worker import Worker
 
 logger = logging.getLogger(__name__)
 
 _STOP_SECONDS = 30
 
 
-def supervise(workers: Sequence[Worker], check: Callable[[], None] = lambda: None) -> None:
+class Runnable(Protocol):
+    @property
+    def role(self) -> str: ...
+
+    def run(self) -> None: ...
+
+
+def supervise(workers: Sequence[Runnable], log_format: str, check: Callable[[], None] = lambda: None) -> None:
     """Run until interrupted, or until a worker exits or `check` raises."""
     context = multiprocessing.get_context("spawn")
-    children = [context.Process(target=_run_child, args=(worker,), name=worker.stage) for worker in workers]
+    children = [context.Process(target=_run_child, args=(each, log_format), name=each.role) for each in workers]
     resource_tracker.ensure_running()  # started any later, it would unblock SIGINT
     try:
         # Children inherit the mask, so a Ctrl-C cannot break into their imports.
@@ -42,9 +49,9 @@ def supervise(workers: Sequence[Worker], check: Callable[[], None] = lambda: Non
             child.kill()
 
 
-def _run_child(worker: Worker) -> None:
+def _run_child(worker: Runnable, log_format: str) -> None:
     serve_parent()
-    configure_logs(worker.stage, worker.service.log_format)
+    configure_logs(worker.role, log_format)
     try:
         worker.run()
     except NearKBError as error:

@@ -8,12 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from aiokafka.errors import KafkaError
-from filelock import BaseFileLock, FileLock, Timeout
 
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster, Mining, Service
@@ -22,6 +20,7 @@ from nearkb.workers import metrics
 from nearkb.workers.admin import connect
 from nearkb.workers.agents.base import StageAgent, first_cause
 from nearkb.workers.faust_internals import WorkerApp
+from nearkb.workers.folders import own_folder
 from nearkb.workers.probes import serve_probes
 from nearkb.workers.processes import prepare_for_batches
 
@@ -41,10 +40,14 @@ class Worker:
     mining: Mining
     service: Service
 
+    @property
+    def role(self) -> str:
+        return self.stage
+
     def run(self) -> None:
         prepare_for_batches()
-        with _lock_free_folder(self.data, self.stage) as lock:
-            asyncio.run(self._run(Path(lock.lock_file).parent))
+        with own_folder(self.data, self.stage) as folder:
+            asyncio.run(self._run(folder))
 
     async def _run(self, folder: Path) -> None:
         metrics.WORKER.info({"stage": self.stage})
@@ -98,13 +101,3 @@ async def _run_agent(app: WorkerApp, agent: StageAgent) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(app.stop(), agent.release()), _LEAVE_SECONDS)
     logger.info("Stopped")
-
-
-def _lock_free_folder(data: Path, stage: Stage) -> BaseFileLock:
-    """Workers of one stage may share `data`. Each takes the first numbered folder that none holds."""
-    for number in count():
-        lock = FileLock(data / f"{stage}-{number}" / "lock", blocking=False)
-        with suppress(Timeout):
-            lock.acquire()
-            return lock
-    raise AssertionError

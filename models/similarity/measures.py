@@ -25,7 +25,7 @@ class Similarity:
         """From -1 to 1, and 0 where a phrase is unknown."""
         if method == "ensemble":
             matches = self.between(pairs, "syntactic") + self.between(pairs, "cluster")
-            return self.between(pairs, "semantic") / np.float32(2) + matches / np.float32(4)
+            return (self.between(pairs, "semantic") / 2 + matches / 4).astype(np.float32)
         if method == "syntactic":
             return np.array([self._match_syntactically(a, b) for a, b in pairs], dtype=np.float32)
         phrases = [phrase for pair in pairs for phrase in pair]

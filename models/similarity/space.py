@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from nearkb.models.arrays import pack_words, unpack_words
+from nearkb.models.terms import conceptnet_uri
 
 _WORD_LISTS = ("concepts", "names", "relations")
 
@@ -36,7 +37,8 @@ class ConceptSpace:
     @classmethod
     def load(cls, path: Path) -> "ConceptSpace":
         arrays: dict[str, Any] = load_file(path)
-        return cls(**arrays | {name: unpack_words(arrays[name]) for name in _WORD_LISTS})
+        arrays.update({name: unpack_words(arrays[name]) for name in _WORD_LISTS})
+        return cls(**arrays)
 
     def save(self, path: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -72,7 +74,3 @@ class ConceptSpace:
         features = np.concatenate([np.ravel_multi_index(side, self._feature_shape) for side in sides])
         order = owners.argsort(kind="stable")
         return features[order], owners[order].searchsorted(np.arange(len(self.concepts) + 1))
-
-
-def conceptnet_uri(name: str) -> str:
-    return "/c/en/" + name.replace("/", " ").replace(" ", "_")

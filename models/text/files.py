@@ -111,10 +111,9 @@ class FileReader:
         name = "stdin" if file == STDIN else stable_name(file)
         with closing(FileKeys(name)) as keys:
             for line_number, document in documents:
-                for index, text in enumerate(_pieces(document.text)):
-                    piece_id = (document.id or f"{name}:{line_number}") + (f"#{index}" if index else "")
-                    key = None if file == STDIN else piece_id.encode() if document.id else keys.next_key(text)
-                    yield Document(text, piece_id, document.source, key)
+                for piece in pieces(document, default_id=f"{name}:{line_number}"):
+                    key = None if file == STDIN else piece.key or keys.next_key(piece.text)
+                    yield Document(piece.text, piece.id, piece.source, key)
 
     def _json_documents(self, file: Path, lines: Iterable[str]) -> Iterator[tuple[int, Document]]:
         codec = DocumentCodec(self.text_field)
@@ -140,8 +139,15 @@ def _without_gutenberg_licence(lines: Iterator[str]) -> Iterator[str]:
             yield "" if in_licence else line
 
 
-def _pieces(text: str) -> Iterator[str]:
-    """Cut a long text between sentences, so that each piece fits a Kafka message."""
+def pieces(document: Document, default_id: str = "") -> Iterator[Document]:
+    """Documents that each fit a Kafka message. An id of the document's own gives them keys."""
+    name = document.id or default_id
+    for index, text in enumerate(_cut(document.text)):
+        piece_id = f"{name}#{index}" if index and name else name
+        yield Document(text, piece_id, document.source, piece_id.encode() if document.id else None)
+
+
+def _cut(text: str) -> Iterator[str]:
     if len(text) <= MAX_DOCUMENT_CHARS:
         yield text
         return

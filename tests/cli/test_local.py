@@ -1,6 +1,5 @@
 """The commands that need no broker."""
 
-import csv
 import json
 import signal
 import subprocess
@@ -64,14 +63,6 @@ def test_a_kb_keeps_the_fact_rule_that_it_began_with(nearkb, kb, exported):
     nearkb("mine", "-", "--kb", kb, "--fact-threshold", 1, stdin="The cup is on the table.")
     assert exported()["cup", "table"]["fact"]
     assert "--fact-threshold 1" in nearkb("mine", "-", "--kb", kb, "--mix-models", stdin="A cup.", fails=True).stderr
-
-
-def test_the_two_exports_hold_the_same_rows(nearkb, kb, example, exported, tmp_path):
-    nearkb("mine", example, "--kb", kb)
-    nearkb("export", "--kb", kb, "--format", "tsv", "--facts", "-o", tmp_path / "facts.tsv")
-    rows = list(csv.DictReader((tmp_path / "facts.tsv").read_text().splitlines(), delimiter="\t"))
-    parsed = [{name: cell if name in "ab" else json.loads(cell) for name, cell in row.items()} for row in rows]
-    assert parsed == [row for row in exported().values() if row["fact"]] != []
 
 
 def test_a_file_counts_once_and_what_is_appended_adds(nearkb, kb, exported, tmp_path, monkeypatch):

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 from contextlib import contextmanager
+from urllib.request import urlopen
 
 import pytest
 
@@ -23,13 +25,13 @@ def up(command, data, port):
     with log.open("w") as output, subprocess.Popen(arguments, stderr=output, start_new_session=True) as process:
         try:
             wait_until(lambda: log.read_text().count("Ready") == 3 or process.poll() is not None, 180)
-            yield
+            yield wait_until(lambda: re.search(r"http://[\d.:]+(?=\")", log.read_text()))[0]
         finally:
             os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
             wait_until(lambda: "Stopping" in log.read_text() or process.poll() is not None)
             process.send_signal(signal.SIGINT)  # an impatient second one
     assert process.returncode == 0, log.read_text()
-    assert sum(json.loads(line)["message"] == "Stopped" for line in log.read_text().splitlines()) == 3
+    assert sum(json.loads(line)["message"] == "Stopped" for line in log.read_text().splitlines()) == 4
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
 
@@ -44,8 +46,9 @@ def test_feeding_gives_the_kb_that_mining_gives_and_a_restart_resumes(nearkb, co
         nearkb("mine", example, notes, "--kb", kb)
         check_topics_against_store(cluster.brokers, cluster.topics, Store(kb))
 
-    with up(command, tmp_path / "data", port):
+    with up(command, tmp_path / "data", port) as explorer:
         feed_and_compare()
+        wait_until(lambda: json.load(urlopen(f"{explorer}/api/status"))["facts"])
         updates = len(read_records(cluster.brokers, "nearkb.kb.pairs"))
         feed_and_compare()
         assert len(read_records(cluster.brokers, "nearkb.kb.pairs")) == updates

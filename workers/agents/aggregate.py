@@ -17,7 +17,7 @@ from nearkb.schemas.settings import Mining
 from nearkb.workers import metrics
 from nearkb.workers.admin import Admin
 from nearkb.workers.agents.base import Records, TableAgent
-from nearkb.workers.agents.batches import decode_scores
+from nearkb.workers.batches import decode_scores
 from nearkb.workers.faust_internals import WorkerApp
 from nearkb.workers.outbox import Outbox
 

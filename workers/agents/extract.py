@@ -16,7 +16,7 @@ from nearkb.schemas.sizing import batched_by_size
 from nearkb.workers import metrics
 from nearkb.workers.admin import Admin
 from nearkb.workers.agents.base import Records, TableAgent
-from nearkb.workers.agents.batches import batch_records
+from nearkb.workers.batches import encode_batch
 from nearkb.workers.concept_events import concept_events
 from nearkb.workers.dead_letters import REPLAY_OF, dead_letter
 from nearkb.workers.faust_internals import WorkerApp
@@ -67,7 +67,9 @@ class ExtractAgent(TableAgent):
         extraction = self._extract(documents)
 
         batch = Batch(origin, self._models, extraction.candidates, records[0].timestamp / 1000)
-        outbox[self.topics.candidates, source.partition % self.width] += batch_records(batch)
+        outbox[self.topics.candidates, source.partition % self.width] += [
+            (None, part, ()) for part in encode_batch(batch)
+        ]
         concept_partitions = self.topic_info[self.topics.concepts].partitions
         for offset, sentences in extraction.concepts.items():
             document = documents[offset]

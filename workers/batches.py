@@ -5,14 +5,14 @@ from msgspec.structs import replace
 
 from nearkb.schemas.messages import Batch, Candidate, ScoredSentence, SentenceT
 from nearkb.schemas.sizing import encode_in_parts
-from nearkb.workers.outbox import Record
 
 decode_candidates = msgspec.msgpack.Decoder(Batch[Candidate]).decode
 decode_scores = msgspec.msgpack.Decoder(Batch[ScoredSentence]).decode
 
 
-def batch_records(batch: Batch[SentenceT]) -> list[Record]:
+def encode_batch(batch: Batch[SentenceT]) -> list[bytes]:
     if not batch.sentences:
         return []
-    parts = encode_in_parts(batch.sentences, lambda part, _: msgspec.msgpack.encode(replace(batch, sentences=part)))
-    return [(None, part, ()) for part in parts]
+    return list(
+        encode_in_parts(batch.sentences, lambda part, _: msgspec.msgpack.encode(replace(batch, sentences=part)))
+    )

@@ -1,0 +1,73 @@
+"""Feeds text to Kafka, and follows the public topics. The Kafka client is imported on first use."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, overload
+
+import msgspec
+
+from nearkb.schemas.documents import Document
+from nearkb.schemas.events import TOPIC_EVENTS, ConceptEvent, EvidenceEvent, ObjectEvent, PairEvent
+from nearkb.schemas.settings import Cluster
+
+
+class Retraction(msgspec.Struct):
+    """A pair has stopped being a fact."""
+
+    a: str
+    b: str
+
+
+def feed(
+    texts: str | Iterable[str] | Mapping[str, str],
+    cluster: Cluster | None = None,
+    wait: bool = False,
+    timeout: float = 120,
+) -> int:
+    """Send texts, and return how many messages that took.
+
+    Texts given by id count once however often they are sent; others always count. With `wait`, return once
+    the KB topics reflect them all, and raise after `timeout` seconds without progress.
+    """
+    from nearkb.models.text.files import pieces
+    from nearkb.workers.admin import connect
+    from nearkb.workers.feed import Feed
+
+    texts = [texts] if isinstance(texts, str) else texts
+    named = texts.items() if isinstance(texts, Mapping) else (("", text) for text in texts)
+    with connect(cluster or Cluster()) as admin:
+        run = Feed(admin)
+        sent = run.send(piece for name, text in named for piece in pieces(Document(text, str(name))))
+        if wait:
+            run.wait(timeout)
+    return sent
+
+
+@overload
+def subscribe(
+    topic: Literal["pairs"], cluster: Cluster | None = ..., from_beginning: bool = ...
+) -> Iterator[PairEvent]: ...
+@overload
+def subscribe(
+    topic: Literal["facts"], cluster: Cluster | None = ..., from_beginning: bool = ...
+) -> Iterator[PairEvent | Retraction]: ...
+@overload
+def subscribe(
+    topic: Literal["objects"], cluster: Cluster | None = ..., from_beginning: bool = ...
+) -> Iterator[ObjectEvent]: ...
+@overload
+def subscribe(
+    topic: Literal["evidence"], cluster: Cluster | None = ..., from_beginning: bool = ...
+) -> Iterator[EvidenceEvent]: ...
+@overload
+def subscribe(
+    topic: Literal["concepts"], cluster: Cluster | None = ..., from_beginning: bool = ...
+) -> Iterator[ConceptEvent]: ...
+def subscribe(topic: str, cluster: Cluster | None = None, from_beginning: bool = False) -> Iterator[Any]:
+    """A topic's committed events, for ever: those after this call returns, or all that it holds."""
+    from nearkb.workers.subscribe import follow
+
+    if topic not in TOPIC_EVENTS:
+        raise ValueError(f"{topic!r} is none of {', '.join(TOPIC_EVENTS)}.")
+    decode = msgspec.json.Decoder(TOPIC_EVENTS[topic]).decode
+    records = follow(cluster or Cluster(), topic, from_beginning)
+    return (decode(record.value) if record.value else Retraction(*record.key.decode().split("|")) for record in records)

@@ -1,0 +1,30 @@
+"""A broker with workers, for the benchmarks that need them."""
+
+import signal
+from contextlib import contextmanager
+
+from nearkb.workers.admin import connect
+from nearkb.workers.progress import wait_for_kb
+from tests.harness.fleet import Fleet
+
+
+@contextmanager
+def workers(kafka, scratch):
+    """A fresh KB, with the default partitions and settings."""
+    cluster = kafka.new_cluster(partitions=4)
+    with Fleet(cluster, scratch / cluster.prefix) as fleet:
+        fleet.start_all(session_timeout=120)
+        yield fleet
+
+
+@contextmanager
+def frozen(process):
+    """So that its input builds up, and the sender's pace does not set its batches."""
+    process.send_signal(signal.SIGSTOP)
+    yield
+    process.send_signal(signal.SIGCONT)
+
+
+def drain(cluster):
+    with connect(cluster) as admin:
+        wait_for_kb(admin, 120)

@@ -1,0 +1,61 @@
+"""From sending a sentence to reading its committed KB update, at a fifth of full load."""
+
+import json
+import time
+from itertools import cycle, islice
+from threading import Thread
+
+import psutil
+from confluent_kafka import Consumer, Producer, TopicPartition
+
+from bench.cluster import drain, frozen, workers
+from bench.measure import spread
+from nearkb.workers.partitioning import partition_of
+from tests.harness.kafka import Kafka
+
+_PROBE, _PAIR = b"The anvil is on the trampoline.", "anvil|trampoline"
+_TICKS, _TICK_SECONDS = 3_000, 0.01
+_FULL_LOAD_MESSAGES = 60_000
+
+
+def run(texts, scratch):
+    with Kafka(scratch) as kafka, workers(kafka, scratch) as fleet:
+        cluster, sentences = fleet.cluster, cycle(texts.sentences)
+        # These clients are written in C, and so leave the two cores to the workers.
+        producer = Producer({"bootstrap.servers": cluster.brokers, "linger.ms": 0})
+
+        def send(messages):
+            for message in messages:
+                producer.produce(cluster.topics.texts[0], message)
+            producer.flush()
+
+        with frozen(psutil.Process(fleet.members[0].process.pid)):
+            send(islice(sentences, _FULL_LOAD_MESSAGES))
+        started = time.perf_counter()
+        drain(cluster)
+        rate = _FULL_LOAD_MESSAGES / (time.perf_counter() - started) / 5
+
+        sent, seen = [], []
+        listener = Thread(target=_listen, args=(cluster, seen))
+        listener.start()
+        time.sleep(2)
+        started = time.perf_counter()
+        for tick in range(_TICKS):
+            time.sleep(max(0, started + tick * _TICK_SECONDS - time.perf_counter()))
+            sent.append(time.perf_counter())
+            send([_PROBE, *islice(sentences, round(rate * _TICK_SECONDS) - 1)])
+        listener.join()
+    delays = [end - start for start, end in zip(sent, seen, strict=True)]
+    yield f"at {rate:,.0f} sentences a second: {spread(delays, 0.99)}"
+
+
+def _listen(cluster, seen):
+    """The nth probe is in the KB once the pair's f0 reaches n."""
+    consumer = Consumer(
+        {"bootstrap.servers": cluster.brokers, "group.id": "bench", "isolation.level": "read_committed"}
+    )
+    consumer.assign([TopicPartition(cluster.topics.pairs, partition_of(_PAIR, cluster.partitions), 0)])
+    while len(seen) < _TICKS:
+        if (record := consumer.poll(1)) is not None and record.key() == _PAIR.encode():
+            seen += [time.perf_counter()] * (json.loads(record.value())["f0"] - len(seen))
+    consumer.close()

@@ -1,0 +1,88 @@
+"""The commands and the HTTP API on a KB of a million pairs."""
+
+import time
+from collections import defaultdict
+from http.client import HTTPConnection
+from threading import Event, Thread
+from urllib.parse import urlencode
+
+from confluent_kafka import Producer
+
+from bench.measure import measure, median_seconds, spread
+from bench.synthetic import Synthetic, write_kb
+from nearkb import api
+from tests.harness.kafka import Kafka, wait_until
+from tests.harness.server import serving
+
+_PAIRS, _UPDATES_A_SECOND, _ROUNDS = 1_000_000, 2_000, 400
+
+
+def run(texts, scratch):
+    kb = Synthetic()
+    keys = kb.keys(_PAIRS)
+    with Kafka(scratch) as kafka:
+        cluster = kafka.new_cluster(partitions=4)
+        write_kb(scratch / "kb", cluster.topics, records := kb.records(cluster.topics, keys))
+        for name, arguments in [
+            ("--help", ["--help"]),
+            ("near, the commonest object", ["near", kb.names[0], "--kb", scratch / "kb"]),
+            ("why", ["why", *keys[0].split("|"), "--kb", scratch / "kb"]),
+        ]:
+            yield f"{name}: {median_seconds(*arguments):.2f} s"
+
+        api.feed([], cluster)
+        settings = {"bootstrap.servers": cluster.brokers, "partitioner": "murmur2", "queue.buffering.max.messages": 0}
+        producer = Producer(settings)
+        for topic, latest in records.items():
+            for key, value in latest.items():
+                producer.produce(topic, value, key)
+            producer.flush()
+        del records
+        asked = measure("near", kb.names[0], "--brokers", cluster.brokers, "--prefix", cluster.prefix)
+        yield f"near, from the topics: {asked.wall_seconds:.1f} s"
+
+        started, done = time.perf_counter(), Event()
+        with serving("--data", scratch / "serve", cluster=cluster) as server:
+            wait_until(lambda: server.get("status")["source"] == "live", 600)
+            yield f"serve catches up in {time.perf_counter() - started:.0f} s"
+            updates = [(key, kb.pair_record(key)) for key in kb.random.sample(keys, 100_000)]
+            flow = Thread(target=_keep_updating, args=(producer, cluster.topics.pairs, updates, done))
+            flow.start()
+            try:
+                yield from _time_requests(server, kb, keys)
+            finally:
+                done.set()
+                flow.join()
+
+
+def _keep_updating(producer, topic, updates, done):
+    sent = 0
+    while not done.wait(0.05):
+        for _ in range(_UPDATES_A_SECOND // 20):
+            key, value = updates[(sent := sent + 1) % len(updates)]
+            producer.produce(topic, value, key)
+        producer.poll(0)
+    producer.flush()
+
+
+def _time_requests(server, kb, keys):
+    """Objects are asked about as often as they are mentioned, so the slowest are asked most."""
+    connection, times = HTTPConnection(server.url.removeprefix("http://")), defaultdict(list)
+    for _ in range(_ROUNDS):
+        a, b = kb.random.choice(keys).split("|")
+        one, *scene = (kb.random.choice(kb.random.choice(keys).split("|")) for _ in range(4))
+        for name, endpoint, parameters in [
+            ("near", "near", {"object": one}),
+            ("a scene of three", "near", {"object": scene}),
+            ("pair", "pair", {"a": a, "b": b}),
+            ("facts", "facts", {"offset": kb.random.randrange(1_000)}),
+            ("objects", "objects", {"prefix": a[:2]}),
+            ("similar", "similar", {"concept": f"{a} box"}),
+        ]:
+            started = time.perf_counter()
+            connection.request("GET", f"/api/{endpoint}?{urlencode(parameters, doseq=True)}")
+            response = connection.getresponse()
+            assert response.read() and response.status == 200  # noqa: PT018
+            times[name].append(time.perf_counter() - started)
+    for name, taken in times.items():
+        yield f"API, {name}, under {_UPDATES_A_SECOND:,} updates a second: {spread(taken, 0.95)}"

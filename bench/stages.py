@@ -1,0 +1,72 @@
+"""Each stage's share of `mine`'s time, and the cost of similarity."""
+
+import time
+from collections import Counter
+from contextlib import ExitStack
+from unittest.mock import patch
+
+from bench.measure import spread
+from bench.texts import first_bytes
+from nearkb import api
+from nearkb.kb.store import Store
+from nearkb.models.classifier import Classifier
+from nearkb.models.concepts.finder import ConceptFinder
+from nearkb.models.concepts.linking import Linker
+from nearkb.models.extract import Extractor
+from nearkb.models.score import Scorer
+from nearkb.models.text.analyzer import Analyzer
+from nearkb.models.text.files import FileReader
+from nearkb.models.text.tagger import Tagger
+from nearkb.models.text.tokens import Tokenizer
+from nearkb.workers import mine
+
+_STAGES = {
+    "tokens": (Tokenizer, "__call__"),
+    "tags": (Tagger, "tag"),
+    "lemmas": (Analyzer, "__call__"),
+    "concepts": (ConceptFinder, "__call__"),
+    "matching concepts": (Linker, "__call__"),
+    "sentences and objects": (Extractor, "__call__"),
+    "classifier": (Classifier, "confidences"),
+    "pairs": (Scorer, "__call__"),
+    "concept events": (mine, "_run"),
+    "totals and evidence": (mine, "aggregate"),
+    "store": (Store, "write"),
+    "reading files, and their keys": (mine, "mine"),
+}
+
+
+def run(texts, scratch):
+    own, running = Counter(), [None]
+
+    def timed(stage, function):
+        def wrapper(*arguments):
+            started = time.process_time()
+            running.append(stage)
+            try:
+                return function(*arguments)
+            finally:
+                spent = time.process_time() - started
+                own[running.pop()] += spent
+                own[running[-1]] -= spent
+
+        return wrapper
+
+    with ExitStack() as stack, Store(scratch, writable=True) as store, (scratch / "concepts").open("wb") as concepts:
+        for stage, (owner, name) in _STAGES.items():
+            stack.enter_context(patch.object(owner, name, timed(stage, getattr(owner, name))))
+        documents = FileReader(print).documents(first_bytes(texts.books, 20_000_000))
+        mine.mine(documents, store, api.Mining(device="cpu"), 1, concepts)
+    total = -own.pop(None)
+    yield ", ".join(f"{stage} {seconds / total:.0%}" for stage, seconds in own.most_common())
+    extraction = sum(own[stage] for stage in list(_STAGES)[:6])
+    yield f"matching concepts is {own['matching concepts'] / extraction:.0%} of extraction"
+
+    concepts, phrases = api.Concepts(), [" ".join(sentence.split()[1:3]) for sentence in texts.sentences[:2_000]]
+    for name, look_up in [("a pair", concepts.similarity), ("neighbours", lambda a, _: concepts.similar(f"{a} cup"))]:
+        seconds = []
+        for a, b in zip(phrases, reversed(phrases), strict=True):
+            started = time.perf_counter()
+            look_up(a, b)
+            seconds.append(time.perf_counter() - started)
+        yield f"similarity, {name}: {spread(seconds, 0.95)}"

@@ -1,0 +1,49 @@
+"""A local store that is filled from the KB topics' records, so that one set of queries serves Kafka and folders."""
+
+from collections.abc import Collection, Mapping
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from nearkb.kb.aggregate import resized
+from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, SIZE, Rows, RowSource
+from nearkb.kb.totals import Totals
+from nearkb.schemas.events import EvidenceEvent, ObjectEvent, PairEvent
+from nearkb.schemas.messages import CONFIDENCE_SCALE, RELATEDNESS_SCALE
+from nearkb.schemas.topics import Topics
+
+_decode_pair = msgspec.json.Decoder(PairEvent).decode
+_decode_object = msgspec.json.Decoder(ObjectEvent).decode
+_decode_evidence = msgspec.json.Decoder(EvidenceEvent).decode
+
+
+class Change(NamedTuple):
+    kind: Literal["fact", "retracted", "pair"]
+    """Whether the pair became a fact, stopped being one, or neither."""
+    record: bytes
+
+
+def replicate(
+    stored: RowSource, topics: Topics, topic: str, latest: Mapping[bytes, bytes], about: Collection[str] = ()
+) -> tuple[Rows, list[Change]]:
+    """The rows for some records of one topic. With `about`, only for pairs that hold one of those objects."""
+    if topic == topics.objects:
+        return OBJECTS.rows({key.decode(): _decode_object(value).sentences for key, value in latest.items()}), []
+    records = {key.decode(): value for key, value in latest.items()}
+    if about:
+        records = {key: value for key, value in records.items() if any(name in about for name in key.split("|"))}
+    if topic == topics.evidence:
+        return EVIDENCE.rows({key: _decode_evidence(value).evidence for key, value in records.items()}), []
+
+    pairs = {key: _totals(_decode_pair(value)) for key, value in records.items()}
+    previous, unseen = PAIRS.read(stored, list(pairs)), Totals()
+    changes = []
+    for key, totals in pairs.items():
+        is_news = totals.is_fact != previous.get(key, unseen).is_fact
+        changes.append(Change("pair" if not is_news else "fact" if totals.is_fact else "retracted", records[key]))
+    return PAIRS.rows(pairs) | SIZE.rows({"": resized(stored, previous, pairs)}), changes
+
+
+def _totals(event: PairEvent) -> Totals:
+    relatedness = round(event.relatedness * RELATEDNESS_SCALE)
+    return Totals(event.f0, round(event.f1 * CONFIDENCE_SCALE), event.f3, relatedness, event.fact)

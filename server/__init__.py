@@ -1,0 +1,1 @@
+"""`nearkb serve`: the HTTP API and the explorer page."""

@@ -1,0 +1,115 @@
+"""Runs the server in this process, until a signal or an error."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Thread
+
+from aiohttp import web
+from platformdirs import user_cache_path
+
+from nearkb.kb.store import Store
+from nearkb.models import shipped
+from nearkb.models.loading import load_vocabulary
+from nearkb.schemas.errors import NearKBError
+from nearkb.schemas.settings import Cluster, Http, Mining
+from nearkb.server.app import make_app
+from nearkb.server.endpoints import Endpoints
+from nearkb.server.updates import Updates
+from nearkb.workers.folders import own_folder
+from nearkb.workers.processes import prepare_for_batches
+
+logger = logging.getLogger(__name__)
+
+_USUAL_PORTS = range(8400, 8500)
+_STOP_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Server:
+    source: Path | Cluster
+    data: Path | None
+    mining: Mining
+    http: Http
+
+    @property
+    def role(self) -> str:
+        return "serve"
+
+    def run(self) -> None:
+        prepare_for_batches()
+        # A request takes the interpreter several times, and must not wait 5 ms for it each time.
+        sys.setswitchinterval(0.0005)
+        load_vocabulary(self.mining)  # a bad --objects or --model stops the start, not a later request
+        asyncio.run(self._run())
+        logger.info("Stopped")
+
+    async def _run(self) -> None:
+        loop, updates = asyncio.get_running_loop(), Updates()
+        ended: asyncio.Future[None] = loop.create_future()
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(stop_signal, lambda: None if ended.done() else ended.set_result(None))
+        with ExitStack() as stack:
+            if isinstance(self.source, Path):
+                endpoints = Endpoints(Store(self.source), self.mining, lambda: "folder")
+            else:
+                store = Store(stack.enter_context(own_folder(self._data_folder(self.source), self.role)), writable=True)
+                endpoints = Endpoints(store, self.mining, _follow(self.source, store, updates, ended, stack))
+            hosts = frozenset({"localhost", self.http.host.lower(), *map(str.lower, self.http.allowed_hosts)})
+            runner = web.AppRunner(
+                make_app(endpoints, updates, hosts), handler_cancellation=True, shutdown_timeout=_STOP_SECONDS
+            )
+            await runner.setup()
+            try:
+                logger.info("Explorer and API at %s", await self._listen(runner))
+                await ended
+            finally:
+                await runner.cleanup()
+
+    def _data_folder(self, cluster: Cluster) -> Path:
+        if self.data:
+            return self.data
+        folder = (
+            user_cache_path("nearkb") / "serve" / shipped.content_id(f"{cluster.brokers} {cluster.prefix}".encode())
+        )
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds users' sentences
+        return folder
+
+    async def _listen(self, runner: web.AppRunner) -> str:
+        for port in [self.http.port] if self.http.port else _USUAL_PORTS:
+            site = web.TCPSite(runner, self.http.host, port)
+            try:
+                await site.start()
+            except OSError as error:
+                cause = error
+            else:
+                return site.name
+        raise NearKBError(f"Cannot serve on {self.http.host}:{port}: {cause}. Choose another port or host.")
+
+
+def _follow(
+    cluster: Cluster, store: Store, updates: Updates, ended: "asyncio.Future[None]", stack: ExitStack
+) -> Callable[[], str]:
+    """In a thread that cannot hold up the exit, since the admin client blocks for long on a lost broker."""
+    from nearkb.workers.follower import Follower
+
+    loop = asyncio.get_running_loop()
+    follower = Follower(cluster, store, lambda changes: loop.call_soon_threadsafe(updates.publish, changes))
+
+    def run() -> None:
+        try:
+            follower.run()
+        except Exception as error:
+            if not follower.stopping.is_set():
+                loop.call_soon_threadsafe(ended.set_exception, error)
+
+    thread = Thread(target=run, daemon=True)
+    thread.start()
+    stack.callback(thread.join, _STOP_SECONDS)
+    stack.callback(follower.stopping.set)
+    return lambda: follower.state

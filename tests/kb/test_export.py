@@ -1,0 +1,64 @@
+"""Each format is read back as its own tools would read it."""
+
+import csv
+import io
+import json
+
+import pytest
+from pyarrow import parquet
+
+from nearkb.kb.export import FORMATS
+from nearkb.schemas.answers import RankedPair
+
+
+@pytest.fixture
+def export(nearkb, example, tmp_path):
+    nearkb("mine", example, "-", "--kb", tmp_path, stdin="The coffee table is beside the sofa.")
+    return lambda name, *options: nearkb("export", "--kb", tmp_path, "--format", name, *options).stdout_bytes
+
+
+def table(content):
+    return csv.DictReader(content.decode().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+
+
+def read_tsv(content):
+    return [{name: cell if name in "ab" else json.loads(cell) for name, cell in row.items()} for row in table(content)]
+
+
+def read_conceptnet(content):
+    for line in content.decode().splitlines():
+        uri, relation, start, end, details = line.split("\t")
+        assert (uri, relation) == (f"/a/[{relation}/,{start}/,{end}/]", "/r/LocatedNear")
+        details = json.loads(details)
+        assert details["weight"] == details["score"]
+        names = {"a": start.removeprefix("/c/en/").replace("_", " "), "b": end.removeprefix("/c/en/").replace("_", " ")}
+        yield names | {name: details[name] for name in RankedPair.__struct_fields__[2:]}
+
+
+def read_kgtk(content):
+    for row in table(content):
+        assert row.pop("id") == f"{row.pop('node1')}-{row.pop('label')}-{row.pop('node2')}"
+        names = {"a": row.pop("node1;label"), "b": row.pop("node2;label")}
+        yield {name: json.loads(cell.lower()) for name, cell in (names | row).items()}
+
+
+def read_parquet(content):
+    return parquet.read_table(io.BytesIO(content)).to_pylist()
+
+
+@pytest.mark.parametrize("read", [read_tsv, read_conceptnet, read_kgtk, read_parquet])
+def test_every_format_holds_the_rows_of_json_lines(export, read):
+    name, rows = read.__name__.removeprefix("read_"), list(map(json.loads, export("jsonl").splitlines()))
+    assert list(read(export(name))) == rows
+    assert list(read(export(name, "--facts"))) == [row for row in rows if row["fact"]] != []
+
+
+def test_an_empty_kb_is_still_a_parquet_file():
+    FORMATS["parquet"]([], file := io.BytesIO())
+    assert read_parquet(file.getvalue()) == []
+
+
+def test_no_cell_of_a_tsv_is_a_formula():
+    FORMATS["tsv"]([RankedPair("=1+1", '"@sum(a1)"', 1, 1, 1, 1, 1, -0.1, 1, True)], file := io.BytesIO())
+    (row,) = read_tsv(file.getvalue())
+    assert (row["a"], row["b"], row["relatedness"]) == ("'=1+1", '\'"@sum(a1)"', -0.1)
