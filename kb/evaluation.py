@@ -24,6 +24,7 @@ _CUTOFFS = (50, 100, 200, 300)
 _PAPER_THRESHOLD = 40
 _SPATIAL_RELATIONS = ("LocatedNear", "AtLocation")
 _FOLDS = 10
+_WANTED_RECALL = 0.45
 
 
 class PairRanking:
@@ -45,6 +46,8 @@ class PairRanking:
         model, folds = LogisticRegression(C=100), StratifiedKFold(_FOLDS, shuffle=True, random_state=SEED)
         in_folds = np.zeros(len(keys))
         in_folds[self._known] = cross_val_predict(model, terms, known_truth, cv=folds, method="predict_proba")[:, 1]
+        self._facts_in_folds = np.zeros(len(keys), dtype=bool)
+        self._facts_in_folds[self._known] = _facts_in_folds(np.array(terms)[:, 1:].sum(axis=1), known_truth, folds)
         self._fitted = model.fit(terms, known_truth)
         self._rankings = {name: self._column(name) for name in ("f0", "f1", "f2", "f3", "f4")}
         self._rankings |= {"score, fitted inside folds": in_folds, "score, as shipped": self._column("score")}
@@ -61,6 +64,7 @@ class PairRanking:
 
         rules = {
             "the KB's": self._column("fact") > 0,
+            "its threshold chosen inside folds": self._facts_in_folds,
             f"f3 >= {_PAPER_THRESHOLD}": self._column("f3") >= _PAPER_THRESHOLD,
         }
         rows = [
@@ -102,6 +106,14 @@ def novelty(data: Path | None, base: KnowledgeBase) -> Table:
     spatial = {key for key, relation in known if relation in _SPATIAL_RELATIONS}
     row = [len(facts), len(facts - spatial), len(facts - {key for key, _ in known})]
     return Table("Facts that ConceptNet lacks", ("facts", "as LocatedNear or AtLocation", "in any relation"), [row])
+
+
+def _facts_in_folds(plausibility: np.ndarray, truth: np.ndarray, folds: StratifiedKFold) -> np.ndarray:
+    """Each fold by the threshold on certainty plus relatedness that gives the other folds the wanted recall."""
+    facts = np.zeros(len(truth), dtype=bool)
+    for train, test in folds.split(plausibility, truth):
+        facts[test] = plausibility[test] >= np.quantile(plausibility[train][truth[train]], 1 - _WANTED_RECALL)
+    return facts
 
 
 def _precision_at(cutoff: int, truth: np.ndarray, scores: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """Keeps each pair's most confident sentences."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 import xxhash
 
@@ -9,6 +10,7 @@ from nearkb.schemas.limits import EVIDENCE_PER_PAIR, MAX_EVIDENCE_CHARS
 from nearkb.schemas.messages import CONFIDENCE_SCALE, ScoredPair, ScoredSentence
 
 _GAP = " … "
+_CONFIDENCE = attrgetter("confidence")
 
 
 def best_evidence(kept: list[Evidence], found: Iterable[tuple[ScoredSentence, ScoredPair]]) -> list[Evidence]:
@@ -17,8 +19,13 @@ def best_evidence(kept: list[Evidence], found: Iterable[tuple[ScoredSentence, Sc
     contenders = [_quote(sentence, pair) for sentence, pair in found if pair.confidence / CONFIDENCE_SCALE >= floor]
     if not contenders:
         return kept
+    if len(kept) + len(contenders) == 1:
+        return contenders
     best: dict[str, Evidence] = {}
-    for evidence in sorted(kept + contenders, key=_rank):
+    ranked = sorted(kept + contenders, key=_CONFIDENCE, reverse=True)
+    if len(set(map(_CONFIDENCE, ranked))) < len(ranked):
+        ranked.sort(key=_rank)
+    for evidence in ranked:
         best.setdefault(evidence.text, evidence)
     return list(best.values())[:EVIDENCE_PER_PAIR]
 

@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from nearkb.kb.rows import EVIDENCE, FACT_INDEX, OBJECTS, PAIRS, REVERSED_PAIRS
 from nearkb.kb.store import Store
@@ -69,8 +69,9 @@ class KnowledgeBase:
 
     def _supported(self, name: str) -> Iterator[tuple[str, Totals]]:
         """The other objects that some sentence puts near this one."""
-        for kind in (PAIRS, REVERSED_PAIRS):
-            yield from ((key[len(name) + 1 :], own) for key, own in self._store.scan(kind, f"{name}|") if own.f3)
+        start = f"{name}|"
+        rows = chain(self._store.scan(PAIRS, start), self._store.scan(REVERSED_PAIRS, start))
+        return ((key.removeprefix(start), totals) for key, totals in rows if totals.f3)
 
     def _facts(self) -> Iterator[tuple[str, Totals]]:
         keys = (key for key, _ in self._store.scan(FACT_INDEX))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from rocksdict import AccessType, BlockBasedOptions, DBCompressionType, Options, Rdict, WriteBatch
+from rocksdict import AccessType, BlockBasedOptions, DBCompressionType, Options, Rdict, WriteBatch, WriteOptions
 
 from nearkb.kb.manifest import read_manifest
 from nearkb.kb.rows import FACT_INDEX, PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
@@ -18,6 +18,7 @@ class Database:
 
     def __init__(self, database: Rdict) -> None:
         self._database: Any = database
+        self._write_options = WriteOptions()
 
     def get(self, keys: list[bytes], /) -> list[bytes | None]:
         values: list[bytes | None] = self._database.get(keys)
@@ -26,9 +27,10 @@ class Database:
     def write(self, rows: Rows) -> None:
         """Write all the rows or, in a crash, none."""
         batch = WriteBatch(raw_mode=True)
-        for key, value in rows.items():
-            batch.put(key, value)
-        self._database.write(batch)
+        # RocksDB inserts keys in order much faster.
+        for key in sorted(rows):
+            batch.put(key, rows[key])
+        self._database.write(batch, self._write_options)
 
 
 class Store(Database):
@@ -58,11 +60,11 @@ class Store(Database):
 
     def scan(self, kind: RowKind[Value], start: str = "") -> Iterator[tuple[str, Value]]:
         """The rows whose names begin with `start`, in order."""
-        prefix = kind.key(start)
+        prefix, decode = kind.key(start), kind.decoder.decode
         for key, value in self._database.items(from_key=prefix):
             if not key.startswith(prefix):
                 break
-            yield key[len(kind.prefix) :].decode(), kind.decoder.decode(value)
+            yield key[1:].decode(), decode(value)
 
     def write(self, rows: Rows) -> None:
         indexes: Rows = {}

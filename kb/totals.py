@@ -1,20 +1,17 @@
 """A pair's totals, and all that follows from them."""
 
 from math import exp, log, sqrt
-from operator import mul
 
 from msgspec import Struct
 
 from nearkb.schemas.messages import CONFIDENCE_SCALE, RELATEDNESS_SCALE
 
 _FACT_MIN_SUPPORT = 3
-_FACT_MIN_PLAUSIBILITY = 1.15
+_FACT_MIN_PLAUSIBILITY = 1.13
 # Text that is this sure makes a fact of any pair, so that a domain can teach what general English does not.
 _FACT_CERTAINTY = 0.88
 # Without it, two rare objects that one story puts together would outrank every well-attested pair.
 _SHARE_DAMPING = 150
-SCORE_WEIGHTS = (0.7, 4.9, 4.8)
-SCORE_INTERCEPT = -1.0
 
 
 class Totals(Struct, frozen=True, array_like=True, gc=False):
@@ -44,11 +41,11 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def f2(self) -> float:
-        return round(self.f1 / self.f0, 6)
+        return _ratio(self.scaled_f1, CONFIDENCE_SCALE * self.f0)
 
     @property
     def f4(self) -> float:
-        return round(self.f3 / self.f0, 6)
+        return _ratio(self.f3, self.f0)
 
     @property
     def relatedness(self) -> float:
@@ -57,14 +54,21 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
 
 def score_terms(f0: int, f1: float, relatedness: float, a_sentences: int, b_sentences: int) -> tuple[float, ...]:
     # On Kafka a pair's record can arrive just before its objects' records.
-    share = (f1 + 0.01) / (sqrt(max(a_sentences, f0) * max(b_sentences, f0)) + _SHARE_DAMPING)
+    product = (a_sentences if a_sentences > f0 else f0) * (b_sentences if b_sentences > f0 else f0)
+    share = (f1 + 0.01) / (sqrt(product) + _SHARE_DAMPING)
     return log(share), _certainty(f0, f1), relatedness
 
 
 def score(f0: int, f1: float, relatedness: float, a_sentences: int, b_sentences: int) -> float:
     """An estimate of the chance that people would call the two objects typically near each other."""
-    terms = score_terms(f0, f1, relatedness, a_sentences, b_sentences)
-    return 1 / (1 + exp(-SCORE_INTERCEPT - sum(map(mul, SCORE_WEIGHTS, terms))))
+    log_share, certainty, _ = score_terms(f0, f1, relatedness, a_sentences, b_sentences)
+    # The weights are those that `nearkb evaluate pairs` fits to the paper's labelled pairs.
+    return 1 / (1 + exp(1.7 - 0.65 * log_share - 5.0 * certainty - 4.9 * relatedness))
+
+
+def _ratio(part: int, whole: int) -> float:
+    """To six decimals. `round` would take several times as long, by way of a string."""
+    return (2_000_000 * part + whole) // (2 * whole) / 1_000_000
 
 
 def _certainty(f0: int, f1: float) -> float:

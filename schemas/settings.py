@@ -94,7 +94,7 @@ class Service:
 
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = None
-    batch_bytes: int = 1_000_000
+    batch_bytes: int = 4_000_000
     batch_wait_ms: int = 10
     session_timeout: int = 20
     skip_lost_input: bool = False

@@ -221,6 +221,8 @@ class TablePartition(Database):
     def __init__(self, store: Any, partition: int) -> None:
         super().__init__(store._db_for_partition(partition))
         self._offset_key: bytes = store.offset_key
+        # The changelog is the write-ahead log: a crash loses the latest rows together with their offset.
+        self._write_options.disable_wal = True
 
     @property
     def changelog_end(self) -> int:

@@ -28,9 +28,9 @@ from nearkb.workers.processes import prepare_for_batches, serve_parent
 # Loaded where they are first used: the main process of a pool needs neither.
 _extractor, _scorer = cache(load_extractor), cache(load_scorer)
 
-_BATCH_CHARS = 400_000
+_BATCH_CHARS = 800_000
 # Less text than this is mined before more processes could have loaded their models.
-_BATCHES_WORTH_A_POOL = 5
+_BATCHES_WORTH_A_POOL = 3
 
 
 @dataclass

@@ -1,9 +1,11 @@
 """Sends a step's output, and returns only when Kafka has all of it."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 
 from aiokafka import AIOKafkaProducer
 
@@ -15,6 +17,7 @@ Record = tuple[bytes | None, bytes | None, Headers]
 """Key, value and headers."""
 
 _STOP_SECONDS = 3
+_NO_HEADERS: Headers = []
 
 
 class Outbox(defaultdict[tuple[str, int], list[Record]]):
@@ -59,9 +62,12 @@ async def _send(producer: AIOKafkaProducer, topic: str, partition: int, records:
     sent = 0
     while sent < len(records):
         batch = producer.create_batch()
-        for index in range(sent, len(records)):
-            key, value, headers = records[index]
-            if batch.append(timestamp=None, key=key, value=value, headers=list(headers)) is None:
+        now = int(time.time() * 1000)
+        for key, value, headers in islice(records, sent, None):
+            if (
+                batch.append(timestamp=now, key=key, value=value, headers=list(headers) if headers else _NO_HEADERS)
+                is None
+            ):
                 break
         sent += batch.record_count()
         metadata = await (await producer.send_batch(batch, topic, partition=partition))

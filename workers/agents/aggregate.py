@@ -3,6 +3,7 @@
 import asyncio
 import time
 from datetime import UTC, datetime
+from typing import cast
 
 import msgspec
 from aiokafka import ConsumerRecord, TopicPartition
@@ -64,7 +65,8 @@ class AggregateAgent(TableAgent):
     def _kb_records(self, update: Update, models: ModelIds, partition: int) -> Outbox:
         outbox = Outbox()
         pairs, facts, objects, evidence = (outbox[topic, partition] for topic in self.topics.kb)
-        model, now = str(models), datetime.now(UTC)
+        # Formatted once, and not for each record.
+        model, now = str(models), cast(datetime, msgspec.Raw(_encode(datetime.now(UTC))))
         for key, totals in update.pairs.items():
             a, b = key.split("|")
             # f0 rises with every change, whatever the order or the batches, so it serves as the version.
