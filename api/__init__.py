@@ -1,12 +1,12 @@
 """nearkb from Python. Only making an `Analyser` imports torch and spaCy."""
 
 from nearkb.api.reading import Concepts, open_kb
-from nearkb.api.streaming import Retraction, feed, subscribe
+from nearkb.api.streaming import feed, subscribe
 from nearkb.kb.reader import KB
 from nearkb.models.analysis import Analyser
 from nearkb.schemas.answers import Analysis, Explanation, Neighbour, RankedPair, Scene, SimilarConcept
 from nearkb.schemas.errors import NearKBError, NotFound
-from nearkb.schemas.events import ConceptEvent, EvidenceEvent, ObjectEvent, PairEvent
+from nearkb.schemas.events import ConceptEvent, EvidenceEvent, ObjectEvent, PairEvent, Retraction
 from nearkb.schemas.settings import Cluster, Mining
 
 __all__ = [

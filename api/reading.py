@@ -1,24 +1,19 @@
 """Opens a KB, or the concept space."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
 
-from nearkb.kb.names import Names
 from nearkb.kb.reader import KB
 from nearkb.models.loading import load_similarity
 from nearkb.schemas.answers import SimilarConcept
-from nearkb.schemas.errors import NotFound
 from nearkb.schemas.settings import Cluster, Mining, SimilarityMethod
-from nearkb.workers.snapshot import open_store
+from nearkb.workers.snapshot import open_reader
 
 
-@contextmanager
-def open_kb(source: str | PathLike[str] | Cluster, mining: Mining | None = None) -> Iterator[KB]:
+def open_kb(source: str | PathLike[str] | Cluster, mining: Mining | None = None) -> AbstractContextManager[KB]:
     """A mined folder, or a copy of a cluster's KB topics, as it is now. `mining` names your own objects."""
-    with open_store(source if isinstance(source, Cluster) else Path(source)) as store:
-        yield KB(store, Names(mining or Mining()))
+    return open_reader(source if isinstance(source, Cluster) else Path(source), mining or Mining())
 
 
 class Concepts:
@@ -28,11 +23,9 @@ class Concepts:
         self._similarity = load_similarity(mining or Mining())
 
     def similarity(self, a: str, b: str, method: SimilarityMethod = "vectors") -> float:
-        """From -1 to 1, and 0 if no word of a phrase is known."""
+        """From -1 to 1. A phrase with no known word is like nothing but itself."""
         return round(float(self._similarity.between([(a, b)], method)[0]), 4)
 
     def similar(self, concept: str, limit: int = 20, method: SimilarityMethod = "vectors") -> list[SimilarConcept]:
-        if not self._similarity.knows(concept):
-            raise NotFound(f"No word of {concept!r} is known.")
         neighbours = self._similarity.neighbours(concept, limit, method)
         return [SimilarConcept(name, round(similarity, 4)) for name, similarity in neighbours]

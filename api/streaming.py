@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, overload
 
-import msgspec
-
 from nearkb.schemas.documents import Document
-from nearkb.schemas.events import TOPIC_EVENTS, ConceptEvent, EvidenceEvent, ObjectEvent, PairEvent
+from nearkb.schemas.events import (
+    TOPIC_EVENTS,
+    ConceptEvent,
+    EvidenceEvent,
+    ObjectEvent,
+    PairEvent,
+    Retraction,
+    decode_event,
+)
 from nearkb.schemas.settings import Cluster
-
-
-class Retraction(msgspec.Struct):
-    """A pair has stopped being a fact."""
-
-    a: str
-    b: str
 
 
 def feed(
@@ -34,7 +33,7 @@ def feed(
 
     texts = [texts] if isinstance(texts, str) else texts
     named = texts.items() if isinstance(texts, Mapping) else (("", text) for text in texts)
-    with connect(cluster or Cluster()) as admin:
+    with connect(cluster or Cluster.from_environment()) as admin:
         run = Feed(admin)
         sent = run.send(piece for name, text in named for piece in pieces(Document(text, str(name))))
         if wait:
@@ -68,6 +67,8 @@ def subscribe(topic: str, cluster: Cluster | None = None, from_beginning: bool =
 
     if topic not in TOPIC_EVENTS:
         raise ValueError(f"{topic!r} is none of {', '.join(TOPIC_EVENTS)}.")
-    decode = msgspec.json.Decoder(TOPIC_EVENTS[topic]).decode
-    records = follow(cluster or Cluster(), topic, from_beginning)
-    return (decode(record.value) if record.value else Retraction(*record.key.decode().split("|")) for record in records)
+    records = follow(cluster or Cluster.from_environment(), topic, from_beginning)
+    return (
+        decode_event(topic, record.value) if record.value else Retraction(*record.key.decode().split("|"))
+        for record in records
+    )

@@ -101,9 +101,10 @@ class _Evaluation:
             ranking.plot(self.plot)
 
     def facts(self) -> Iterator["Table"]:
-        from nearkb.kb.evaluation import novelty
+        from nearkb.kb.names import Names
+        from nearkb.kb.novelty import novelty
 
-        yield novelty(self.data, self._base)
+        yield novelty(self.data, self._base, Names(self.mining))
 
     def objects(self) -> Iterator["Table"]:
         from nearkb.models.evaluation.objects import things_table

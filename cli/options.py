@@ -129,16 +129,20 @@ mining = _gathered(
     *_CONCEPTS,
 )
 naming = _gathered("mining", Mining, model, objects)
-analysing = _gathered("mining", Mining, model, objects, device, *_CONCEPTS)
-http = _gathered(
-    "http",
-    Http,
-    setting(
-        "--http-host", "--host", "host", default=Http.host, help="The API has no login: think before you change it."
-    ),
-    setting("--http-port", "--port", "port", type=PORT, help="By default, the first free port from 8400."),
-    setting("--allow-host", "allowed_hosts", metavar="NAME", multiple=True, help="A host name that clients use."),
-)
+_reading_evidence = setting("--evidence/--no-evidence", default=Mining.evidence, help="Read the evidence topic.")
+serving = _gathered("mining", Mining, model, objects, device, _reading_evidence, *_CONCEPTS)
+
+
+def http(host_flags: tuple[str, ...] = (), port_flags: tuple[str, ...] = ()) -> Decorator:
+    return _gathered(
+        "http",
+        Http,
+        setting("--http-host", *host_flags, "http_host", default=Http.http_host, help="The explorer has no login."),
+        setting("--http-port", *port_flags, "http_port", type=PORT, help="By default, the first free port from 8400."),
+        setting("--allow-host", "allowed_hosts", metavar="NAME", multiple=True, help="A host name that clients use."),
+    )
+
+
 extracting = _gathered("mining", Mining, model, objects, *_CONCEPTS)
 training = _gathered(
     "training",
@@ -147,7 +151,7 @@ training = _gathered(
     public_data,
     labels,
     click.option("--assertions", type=FILE, multiple=True, help="Your own, as TSV or in ConceptNet 5's dump format."),
-    click.option("--model", type=FOLDER, help="The folder whose classifier `tuned` starts from; else the shipped one."),
+    click.option("--model", type=FOLDER, help="The models to start from, in place of the shipped ones."),
     wordnet,
     pipeline,
     setting("--teacher", default=Training.teacher, help="An entailment model."),

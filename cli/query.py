@@ -1,22 +1,21 @@
 """Commands that read the KB, from a mined folder or from the KB topics."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from nearkb.cli import options
 from nearkb.cli.printing import inert, note, print_table
+from nearkb.kb.export import FORMATS
+from nearkb.schemas.answers import RankedPair, Scene
 from nearkb.schemas.errors import NotFound
+from nearkb.schemas.events import TOPIC_EVENTS, Evidence
 from nearkb.schemas.settings import Cluster, Mining
-
-if TYPE_CHECKING:
-    from nearkb.kb.reader import KB
-    from nearkb.schemas.answers import RankedPair, Scene
-    from nearkb.schemas.events import Evidence
+from nearkb.workers.snapshot import open_reader
 
 _FIGURES = ("score", "f0", "f2", "f3", "fact")
 
@@ -29,7 +28,7 @@ _FIGURES = ("score", "f0", "f2", "f3", "fact")
 @options.cluster
 def near(typed: tuple[str, ...], kb: Path | None, mining: Mining, limit: int, cluster: Cluster) -> None:
     """List what is found near an object, or near several, the best first. Quote a name of several words."""
-    scene = _scene(kb or cluster, mining, typed, limit)
+    scene = _scene(kb or cluster, replace(mining, evidence=False), typed, limit)
     given = list(dict.fromkeys(naming.object for naming in scene.given))
     for naming in (naming for naming in scene.given if naming.similarity):
         note(f"The KB has nothing near {naming.typed!r}, so the similar {naming.object!r} stands in for it.")
@@ -52,7 +51,7 @@ def near(typed: tuple[str, ...], kb: Path | None, mining: Mining, limit: int, cl
 @options.cluster
 def why(a: str, b: str, kb: Path | None, mining: Mining, cluster: Cluster) -> None:
     """Show a pair's figures and its best sentences."""
-    with _open(kb or cluster, mining, about=[a], with_evidence=True) as base:
+    with open_reader(kb or cluster, mining, about=[a]) as base:
         explained = base.why(a, b)
     pair = explained.pair
     click.echo(f"{pair.a} | {pair.b}: {'a fact' if pair.fact else 'not a fact'}, score {pair.score:.3f}")
@@ -70,7 +69,7 @@ def why(a: str, b: str, kb: Path | None, mining: Mining, cluster: Cluster) -> No
 @options.cluster
 def facts(kb: Path | None, limit: int, cluster: Cluster) -> None:
     """List the best facts."""
-    with _open(kb or cluster, Mining()) as base:
+    with open_reader(kb or cluster, Mining(evidence=False)) as base:
         best = base.facts(limit)
     if best:
         print_table(("a", "b", *_FIGURES[:-1]), ((pair.a, pair.b, *_figures(pair)[:-1]) for pair in best))
@@ -82,7 +81,7 @@ def facts(kb: Path | None, limit: int, cluster: Cluster) -> None:
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["jsonl", "tsv", "conceptnet", "kgtk", "parquet"]),
+    type=click.Choice(list(FORMATS)),
     default="jsonl",
     show_default=True,
 )
@@ -92,63 +91,45 @@ def facts(kb: Path | None, limit: int, cluster: Cluster) -> None:
 @options.cluster
 def export(format_name: str, only_facts: bool, output: str, kb: Path | None, cluster: Cluster) -> None:
     """Write out all pairs, or only facts."""
-    from nearkb.kb.export import FORMATS
-
     if format_name == "parquet" and output == "-" and sys.stdout.isatty():
         raise click.UsageError("Parquet is binary. Give it a file with -o.")
-    with _open(kb or cluster, Mining()) as base, click.open_file(output, "wb") as file:
+    with open_reader(kb or cluster, Mining(evidence=False)) as base, click.open_file(output, "wb") as file:
         FORMATS[format_name](base.pairs(only_facts), file)
 
 
 @click.command()
-@click.argument("topic", type=click.Choice(["pairs", "facts", "objects", "evidence", "concepts"]), default="pairs")
+@click.argument("topic", type=click.Choice(list(TOPIC_EVENTS)), default="pairs")
 @click.option("--from-beginning", is_flag=True, help="Begin with what the topic already holds.")
 @options.cluster
 def watch(topic: str, from_beginning: bool, cluster: Cluster) -> None:
     """Follow KB updates, as one JSON object a line."""
-    import msgspec
-
-    from nearkb.workers.subscribe import follow
+    from nearkb.api import subscribe
 
     with suppress(KeyboardInterrupt):
-        records = follow(cluster, topic, from_beginning)
+        events = subscribe(topic, cluster, from_beginning)  # type: ignore[call-overload]
         note(f"Following {getattr(cluster.topics, topic)}.")
-        for record in records:
-            a, _, b = record.key.decode().partition("|")
-            sys.stdout.buffer.write((record.value or msgspec.json.encode({"a": a, "b": b, "retracted": True})) + b"\n")
+        for event in events:
+            sys.stdout.buffer.write(msgspec.json.encode(event) + b"\n")
             sys.stdout.flush()
 
 
-@contextmanager
-def _open(
-    source: Path | Cluster, mining: Mining, about: Iterable[str] = (), with_evidence: bool = False
-) -> Iterator["KB"]:
-    from nearkb.kb.names import Names
-    from nearkb.kb.reader import KB
-    from nearkb.workers.snapshot import open_store
-
-    names = Names(mining)
-    with open_store(source, (form for typed in about for form in names.forms(typed)), with_evidence) as store:
-        yield KB(store, names)
-
-
-def _scene(source: Path | Cluster, mining: Mining, typed: tuple[str, ...], limit: int) -> "Scene":
+def _scene(source: Path | Cluster, mining: Mining, typed: tuple[str, ...], limit: int) -> Scene:
     """From Kafka, copying only these objects' pairs is quicker, and is enough unless one needs a stand-in."""
     if isinstance(source, Cluster):
-        with suppress(NotFound), _open(source, mining, about=typed) as base:
+        with suppress(NotFound), open_reader(source, mining, about=typed) as base:
             scene = base.near(*typed, limit=limit)
             seen = {name for neighbour in scene.neighbours for pair in neighbour.pairs for name in (pair.a, pair.b)}
             if all(naming.object in seen and not naming.similarity for naming in scene.given):
                 return scene
-    with _open(source, mining) as base:
+    with open_reader(source, mining) as base:
         return base.near(*typed, limit=limit)
 
 
-def _figures(pair: "RankedPair") -> tuple[object, ...]:
+def _figures(pair: RankedPair) -> tuple[object, ...]:
     return pair.score, pair.f0, pair.f2, pair.f3, "yes" if pair.fact else "no"
 
 
-def _highlighted(evidence: "Evidence") -> str:
+def _highlighted(evidence: Evidence) -> str:
     text = inert(evidence.text)
     for start, end in sorted([evidence.a_span, evidence.b_span], reverse=True):
         text = text[:start] + click.style(text[start:end], bold=True) + text[end:]

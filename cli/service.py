@@ -29,11 +29,11 @@ _port = options.setting("--port", type=options.PORT, default=9092, help="Kafka's
 @click.command()
 @options.data
 @_port
-@options.setting("--http-port", type=options.PORT, help="The explorer's. By default, the first free one from 8400.")
+@options.http()
 @options.local_cluster
 @options.mining
 @options.service
-def up(data: Path, port: int, http_port: int | None, cluster: Cluster, mining: Mining, service: Service) -> None:
+def up(data: Path, port: int, http: Http, cluster: Cluster, mining: Mining, service: Service) -> None:
     """Run a local Apache Kafka, all the workers and the explorer, until Ctrl-C."""
     from nearkb.server.process import Server
     from nearkb.workers.admin import connect
@@ -45,7 +45,7 @@ def up(data: Path, port: int, http_port: int | None, cluster: Cluster, mining: M
         with connect(cluster) as admin:
             admin.ensure_topics()
         logger.info("Kafka is up: NEARKB_BROKERS=%s. Send text with `nearkb feed`.", kafka.address)
-        server = Server(cluster, data, mining, Http(port=http_port))
+        server = Server(cluster, data, mining, http)
         supervise([*_all_workers(data, cluster, mining, service), server], service.log_format, kafka.check_running)
 
 
@@ -87,8 +87,8 @@ def worker(stage: Stage | Literal["all"], data: Path, cluster: Cluster, mining: 
 @options.setting(
     "--data", type=options.FOLDER, help="Where to keep the copy of the KB topics; else in your cache folder."
 )
-@options.http
-@options.analysing
+@options.http(("--host",), ("--port",))
+@options.serving
 @options.log_format
 @options.cluster
 def serve(kb: Path | None, data: Path | None, http: Http, mining: Mining, log_format: str, cluster: Cluster) -> None:

@@ -56,7 +56,7 @@ def similar(
     elif neighbours := similarity.neighbours(a, limit, method):
         print_table(("concept", "similarity"), neighbours)
     else:
-        raise NotFound(f"Nothing is like {a!r}." if similarity.knows(a) else f"No word of {a!r} is known.")
+        raise NotFound(f"Nothing is like {a!r}.")
 
 
 @click.command()

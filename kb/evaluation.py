@@ -11,18 +11,16 @@ from sklearn.metrics import average_precision_score, precision_recall_curve
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from nearkb.kb.queries import KnowledgeBase, by_rank
-from nearkb.kb.totals import score_terms
+from nearkb.kb.totals import plausibility, score_terms
 from nearkb.models.evaluation.figures import Table, with_interval
-from nearkb.models.training.assertions import read_assertions
-from nearkb.models.training.fitting import SEED
-from nearkb.models.training.labelled import published
+from nearkb.models.public_data import published
+from nearkb.models.seed import SEED
 from nearkb.schemas.answers import RankedPair
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.events import pair_key
 
 _CUTOFFS = (50, 100, 200, 300)
 _PAPER_THRESHOLD = 40
-_SPATIAL_RELATIONS = ("LocatedNear", "AtLocation")
 _FOLDS = 10
 _WANTED_RECALL = 0.45
 
@@ -47,7 +45,8 @@ class PairRanking:
         in_folds = np.zeros(len(keys))
         in_folds[self._known] = cross_val_predict(model, terms, known_truth, cv=folds, method="predict_proba")[:, 1]
         self._facts_in_folds = np.zeros(len(keys), dtype=bool)
-        self._facts_in_folds[self._known] = _facts_in_folds(np.array(terms)[:, 1:].sum(axis=1), known_truth, folds)
+        plausible = np.array([plausibility(p.f0, p.f1, p.f3, p.relatedness) for p in self._pairs if p])
+        self._facts_in_folds[self._known] = _facts_in_folds(plausible, known_truth, folds)
         self._fitted = model.fit(terms, known_truth)
         self._rankings = {name: self._column(name) for name in ("f0", "f1", "f2", "f3", "f4")}
         self._rankings |= {"score, fitted inside folds": in_folds, "score, as shipped": self._column("score")}
@@ -99,20 +98,11 @@ def top_pairs(base: KnowledgeBase, count: int = 15) -> Table:
     return Table("Top pairs", ("by f3", "by score"), [list(map(_name, row)) for row in zip(*rankings, strict=True)])
 
 
-def novelty(data: Path | None, base: KnowledgeBase) -> Table:
-    facts = {pair_key(pair.a, pair.b) for pair in base.pairs(only_facts=True)}
-    assertions = read_assertions(sorted(published(data, "conceptnet").iterdir()))
-    known = {(key, a.relation) for a in assertions if a.weight > 0 and (key := pair_key(a.head, a.tail)) in facts}
-    spatial = {key for key, relation in known if relation in _SPATIAL_RELATIONS}
-    row = [len(facts), len(facts - spatial), len(facts - {key for key, _ in known})]
-    return Table("Facts that ConceptNet lacks", ("facts", "as LocatedNear or AtLocation", "in any relation"), [row])
-
-
-def _facts_in_folds(plausibility: np.ndarray, truth: np.ndarray, folds: StratifiedKFold) -> np.ndarray:
-    """Each fold by the threshold on certainty plus relatedness that gives the other folds the wanted recall."""
+def _facts_in_folds(plausible: np.ndarray, truth: np.ndarray, folds: StratifiedKFold) -> np.ndarray:
+    """Each fold by the threshold that gives the other folds the wanted recall."""
     facts = np.zeros(len(truth), dtype=bool)
-    for train, test in folds.split(plausibility, truth):
-        facts[test] = plausibility[test] >= np.quantile(plausibility[train][truth[train]], 1 - _WANTED_RECALL)
+    for train, test in folds.split(plausible, truth):
+        facts[test] = plausible[test] >= np.quantile(plausible[train][truth[train]], 1 - _WANTED_RECALL)
     return facts
 
 

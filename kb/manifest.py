@@ -1,5 +1,7 @@
 """Keeps stored state from being read in the wrong format, or mixed with another model's or rule's results."""
 
+import msgspec
+
 from nearkb.kb.rows import FORMAT_VERSION, MANIFEST, Manifest, Rows, RowSource
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.messages import ModelIds
@@ -7,7 +9,12 @@ from nearkb.schemas.settings import Mining
 
 
 def read_manifest(stored: RowSource) -> Manifest | None:
-    manifest = MANIFEST.read(stored, [""]).get("")
+    try:
+        manifest = MANIFEST.read(stored, [""]).get("")
+    except msgspec.DecodeError as error:
+        raise NearKBError(
+            "The KB is in no format that this nearkb reads. Upgrade nearkb, or build it again."
+        ) from error
     if manifest and manifest.format != FORMAT_VERSION:
         raise NearKBError(
             f"The KB is in format {manifest.format}, and this nearkb reads format {FORMAT_VERSION}. Upgrade nearkb."

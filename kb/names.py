@@ -29,9 +29,9 @@ class Names:
         """As typed first, then by its lemma or synonym."""
         name = normal_form(typed)
         yield name
-        for form in (name, singular(name, self._lemmatizer)):
-            yield form
-            yield self._objects.get(form) or self._objects.get(form.replace(" ", ""), form)
+        yield self._synonym(name)
+        yield (lemma := singular(name, self._lemmatizer))
+        yield self._synonym(lemma)
 
     def exact(self, base: KnowledgeBase, typed: str) -> str:
         if (name := next(filter(base.sentences, self.forms(typed)), None)) is None:
@@ -50,6 +50,9 @@ class Names:
             if base.has_neighbours(names[index]):
                 return Naming(typed, names[index], round(float(similarities[index]), 2))
         return Naming(typed, self.exact(base, typed))
+
+    def _synonym(self, name: str) -> str:
+        return self._objects.get(name) or self._objects.get(name.replace(" ", ""), name)
 
     @cached_property
     def _lemmatizer(self) -> Lemmatizer:

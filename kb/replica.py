@@ -3,18 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from nearkb.kb.aggregate import resized
 from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, SIZE, Rows, RowSource
 from nearkb.kb.totals import Totals
-from nearkb.schemas.events import EvidenceEvent, ObjectEvent, PairEvent
+from nearkb.schemas.events import PairEvent, decode_event
 from nearkb.schemas.messages import CONFIDENCE_SCALE, RELATEDNESS_SCALE
 from nearkb.schemas.topics import Topics
-
-_decode_pair = msgspec.json.Decoder(PairEvent).decode
-_decode_object = msgspec.json.Decoder(ObjectEvent).decode
-_decode_evidence = msgspec.json.Decoder(EvidenceEvent).decode
 
 
 class Change(NamedTuple):
@@ -28,14 +22,16 @@ def replicate(
 ) -> tuple[Rows, list[Change]]:
     """The rows for some records of one topic. With `about`, only for pairs that hold one of those objects."""
     if topic == topics.objects:
-        return OBJECTS.rows({key.decode(): _decode_object(value).sentences for key, value in latest.items()}), []
+        return OBJECTS.rows(
+            {key.decode(): decode_event("objects", value).sentences for key, value in latest.items()}
+        ), []
     records = {key.decode(): value for key, value in latest.items()}
     if about:
         records = {key: value for key, value in records.items() if any(name in about for name in key.split("|"))}
     if topic == topics.evidence:
-        return EVIDENCE.rows({key: _decode_evidence(value).evidence for key, value in records.items()}), []
+        return EVIDENCE.rows({key: decode_event("evidence", value).evidence for key, value in records.items()}), []
 
-    pairs = {key: _totals(_decode_pair(value)) for key, value in records.items()}
+    pairs = {key: _totals(decode_event("pairs", value)) for key, value in records.items()}
     previous, unseen = PAIRS.read(stored, list(pairs)), Totals()
     changes = []
     for key, totals in pairs.items():

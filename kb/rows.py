@@ -22,7 +22,7 @@ class RowSource(Protocol):
 class Manifest(msgspec.Struct):
     format: int
     models: ModelIds
-    fact_threshold: int | None = None
+    fact_threshold: int | None
 
 
 class Size(msgspec.Struct):

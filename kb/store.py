@@ -18,7 +18,7 @@ class Database:
 
     def __init__(self, database: Rdict) -> None:
         self._database: Any = database
-        self._write_options = WriteOptions()
+        self._write_options: Any = WriteOptions()
 
     def get(self, keys: list[bytes], /) -> list[bytes | None]:
         values: list[bytes | None] = self._database.get(keys)

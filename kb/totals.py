@@ -30,9 +30,8 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
         if fact_threshold is not None:
             is_fact = f3 >= fact_threshold
         else:
-            is_fact = f3 >= _FACT_MIN_SUPPORT and _is_plausible(
-                _certainty(f0, scaled_f1 / CONFIDENCE_SCALE), scaled_relatedness / RELATEDNESS_SCALE
-            )
+            figures = f0, scaled_f1 / CONFIDENCE_SCALE, f3, scaled_relatedness / RELATEDNESS_SCALE
+            is_fact = plausibility(*figures) >= _FACT_MIN_PLAUSIBILITY
         return Totals(f0, scaled_f1, f3, scaled_relatedness, is_fact)
 
     @property
@@ -50,6 +49,13 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
     @property
     def relatedness(self) -> float:
         return self.scaled_relatedness / RELATEDNESS_SCALE
+
+
+def plausibility(f0: int, f1: float, f3: int, relatedness: float) -> float:
+    """What the default fact rule holds against its threshold, from 0 to 2."""
+    if f3 < _FACT_MIN_SUPPORT or (certainty := _certainty(f0, f1)) <= 0.5:
+        return 0
+    return 2 if certainty >= _FACT_CERTAINTY else certainty + relatedness
 
 
 def score_terms(f0: int, f1: float, relatedness: float, a_sentences: int, b_sentences: int) -> tuple[float, ...]:
@@ -74,7 +80,3 @@ def _ratio(part: int, whole: int) -> float:
 def _certainty(f0: int, f1: float) -> float:
     """The mean confidence, as if one more sentence had been undecided."""
     return (f1 + 0.5) / (f0 + 1)
-
-
-def _is_plausible(certainty: float, relatedness: float) -> bool:
-    return certainty >= _FACT_CERTAINTY or (certainty > 0.5 and certainty + relatedness >= _FACT_MIN_PLAUSIBILITY)

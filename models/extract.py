@@ -47,8 +47,8 @@ class Extractor:
 
     @cached_property
     def find_concepts(self) -> ConceptFinder:
-        vectors = TermVectors.load(self._folder / shipped.VECTORS, self.analyze.lemmatizer)
-        return ConceptFinder(ConceptSpace.load(self._folder / shipped.SPACE), vectors, self._mining)
+        vectors = TermVectors.load(self._folder, self.analyze.lemmatizer)
+        return ConceptFinder(ConceptSpace.load(self._folder), vectors, self._mining)
 
     def __call__(self, documents: Mapping[int, Document], with_concepts: bool = True) -> Extraction:
         """`documents` are keyed by offset, which becomes part of each sentence's position."""

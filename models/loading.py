@@ -62,7 +62,7 @@ def load_vectors(mining: Mining) -> "TermVectors":
     from nearkb.models.similarity.vectors import TermVectors
 
     folder = shipped.folder(mining)
-    return TermVectors.load(folder / shipped.VECTORS, Lemmatizer.load(folder / shipped.LEMMAS))
+    return TermVectors.load(folder, Lemmatizer.load(folder / shipped.LEMMAS))
 
 
 def load_scorer(mining: Mining) -> "Scorer":
@@ -75,7 +75,7 @@ def load_similarity(mining: Mining) -> "Similarity":
     from nearkb.models.similarity.measures import Similarity
     from nearkb.models.similarity.space import ConceptSpace
 
-    return Similarity(ConceptSpace.load(shipped.folder(mining) / shipped.SPACE), load_vectors(mining))
+    return Similarity(ConceptSpace.load(shipped.folder(mining)), load_vectors(mining))
 
 
 def model_ids(mining: Mining) -> ModelIds:

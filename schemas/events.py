@@ -1,9 +1,12 @@
 """What subscribers read: the JSON values of the public topics."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
+
+from nearkb.schemas.errors import NearKBError
 
 SCHEMA_VERSION = 1
 
@@ -76,6 +79,14 @@ class PairEvent(Struct, gc=False):
     schema: int = SCHEMA_VERSION
 
 
+class Retraction(Struct):
+    """What a tombstone on the facts topic says: this pair has stopped being a fact."""
+
+    a: str
+    b: str
+    retracted: bool = True
+
+
 class ObjectEvent(Struct, gc=False):
     """How many sentences mention an object."""
 
@@ -110,3 +121,11 @@ TOPIC_EVENTS: dict[str, type[Struct]] = {
     "objects": ObjectEvent,
     "evidence": EvidenceEvent,
 }
+_DECODERS = {topic: msgspec.json.Decoder(kind) for topic, kind in TOPIC_EVENTS.items()}
+
+
+def decode_event(topic: str, value: bytes) -> Any:
+    try:
+        return _DECODERS[topic].decode(value)
+    except msgspec.DecodeError as error:
+        raise NearKBError(f"The {topic} topic has a record that is not in schema {SCHEMA_VERSION}: {error}") from error

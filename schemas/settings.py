@@ -1,7 +1,8 @@
 """Settings. The commands fill them from options and from `NEARKB_*` variables."""
 
+import os
 import ssl
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -41,6 +42,15 @@ class Cluster:
             )
         if (self.ssl_ca_location or self.ssl_certificate_location) and not self.uses_tls:
             raise NearKBError("Certificates need --security-protocol SSL or SASL_SSL. Nothing was sent in plain text.")
+
+    @classmethod
+    def from_environment(cls) -> "Cluster":
+        """From the `NEARKB_*` variables that the commands read."""
+        values: dict[str, Any] = {"text_topics": tuple(os.environ.get("NEARKB_TEXT_TOPIC", "").split())}
+        for each in fields(cls):
+            if value := os.environ.get(f"NEARKB_{each.name.upper()}"):
+                values[each.name] = int(value) if each.type is int else Path(value) if "ssl" in each.name else value
+        return cls(**values)
 
     @property
     def uses_sasl(self) -> bool:
@@ -130,6 +140,6 @@ class Training:
 class Http:
     """Where `serve` listens."""
 
-    host: str = "127.0.0.1"
-    port: int | None = None
+    http_host: str = "127.0.0.1"
+    http_port: int | None = None
     allowed_hosts: tuple[str, ...] = ()

@@ -27,6 +27,10 @@ class Topics:
     def inputs(self, stage: Stage) -> tuple[str, ...]:
         return {"extract": self.texts, "score": (self.candidates,), "aggregate": (self.scores,)}[stage]
 
+    def replicated(self, with_evidence: bool) -> tuple[str, ...]:
+        """What a reader copies. The facts topic repeats part of the pairs topic."""
+        return (self.pairs, self.objects, self.evidence) if with_evidence else (self.pairs, self.objects)
+
     def changelog(self, input_topic: str) -> str:
         """The changelog of the table that is partitioned like `input_topic`."""
         return f"{self.prefix}.changelog.{input_topic.removeprefix(self.prefix + '.')}"

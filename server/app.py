@@ -9,8 +9,9 @@ from aiohttp import web
 
 from nearkb.server import requests
 from nearkb.server.endpoints import Endpoints
-from nearkb.server.errors import errors_as_json, json_response, only_hosts
+from nearkb.server.hosts import only_hosts
 from nearkb.server.openapi import Route, openapi, routes
+from nearkb.server.responses import errors_as_json, json_response
 from nearkb.server.updates import Updates
 
 _STATIC = Path(__file__).with_name("static")

@@ -13,8 +13,8 @@ from nearkb.schemas import answers
 from nearkb.schemas.answers import Item, Page
 from nearkb.schemas.settings import Mining
 from nearkb.server import requests
-from nearkb.server.errors import Busy
 from nearkb.server.recent import RecentAnswers
+from nearkb.server.responses import Busy
 
 _MAX_WAITING_TEXTS = 16
 

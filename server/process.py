@@ -59,8 +59,10 @@ class Server:
                 endpoints = Endpoints(Store(self.source), self.mining, lambda: "folder")
             else:
                 store = Store(stack.enter_context(own_folder(self._data_folder(self.source), self.role)), writable=True)
-                endpoints = Endpoints(store, self.mining, _follow(self.source, store, updates, ended, stack))
-            hosts = frozenset({"localhost", self.http.host.lower(), *map(str.lower, self.http.allowed_hosts)})
+                endpoints = Endpoints(
+                    store, self.mining, _follow(self.source, store, self.mining.evidence, updates, ended, stack)
+                )
+            hosts = frozenset({"localhost", self.http.http_host.lower(), *map(str.lower, self.http.allowed_hosts)})
             runner = web.AppRunner(
                 make_app(endpoints, updates, hosts), handler_cancellation=True, shutdown_timeout=_STOP_SECONDS
             )
@@ -81,25 +83,32 @@ class Server:
         return folder
 
     async def _listen(self, runner: web.AppRunner) -> str:
-        for port in [self.http.port] if self.http.port else _USUAL_PORTS:
-            site = web.TCPSite(runner, self.http.host, port)
+        for port in [self.http.http_port] if self.http.http_port else _USUAL_PORTS:
+            site = web.TCPSite(runner, self.http.http_host, port)
             try:
                 await site.start()
             except OSError as error:
                 cause = error
             else:
                 return site.name
-        raise NearKBError(f"Cannot serve on {self.http.host}:{port}: {cause}. Choose another port or host.")
+        raise NearKBError(f"Cannot serve on {self.http.http_host}:{port}: {cause}. Choose another port or host.")
 
 
 def _follow(
-    cluster: Cluster, store: Store, updates: Updates, ended: "asyncio.Future[None]", stack: ExitStack
+    cluster: Cluster,
+    store: Store,
+    with_evidence: bool,
+    updates: Updates,
+    ended: "asyncio.Future[None]",
+    stack: ExitStack,
 ) -> Callable[[], str]:
     """In a thread that cannot hold up the exit, since the admin client blocks for long on a lost broker."""
     from nearkb.workers.follower import Follower
 
     loop = asyncio.get_running_loop()
-    follower = Follower(cluster, store, lambda changes: loop.call_soon_threadsafe(updates.publish, changes))
+    follower = Follower(
+        cluster, store, with_evidence, lambda changes: loop.call_soon_threadsafe(updates.publish, changes)
+    )
 
     def run() -> None:
         try:

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 Answer = TypeVar("Answer")
 _SLOW_SECONDS = 0.01
-# At most this share of the time goes to renewing any one answer.
-_RENEWAL_SHARE = 0.02
+# About this share of the time goes to renewing any one answer.
+_RENEWAL_SHARE = 0.05
+_LONGEST_DELAY_SECONDS = 10
 _OLDEST_SECONDS = 60
 _KEPT = 500
 
@@ -36,26 +37,27 @@ class RecentAnswers:
         if kept := self._kept.get(question):
             age = 0 if kept.version == self._version() else time.monotonic() - kept.made_at
             if age < _OLDEST_SECONDS:
-                if age > kept.cost / _RENEWAL_SHARE:
-                    self._start(question, work)
+                if age:
+                    self._start(question, work, delay=kept.cost / _RENEWAL_SHARE - age)
                 answer = kept.answer
                 return answer
         answer = await asyncio.shield(self._start(question, work))
         return answer
 
-    def _start(self, question: Hashable, work: Callable[[], Any]) -> "asyncio.Task[Any]":
+    def _start(self, question: Hashable, work: Callable[[], Any], delay: float = 0) -> "asyncio.Task[Any]":
         if question not in self._running:
-            task = self._running[question] = asyncio.create_task(self._renew(question, work))
+            task = self._running[question] = asyncio.create_task(self._renew(question, work, delay))
             # Nobody waits for a renewal, so its error would be logged as lost.
             task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return self._running[question]
 
-    async def _renew(self, question: Hashable, work: Callable[[], Any]) -> Any:
+    async def _renew(self, question: Hashable, work: Callable[[], Any], delay: float) -> Any:
         def timed() -> _Kept:
             version, made_at, started = self._version(), time.monotonic(), time.thread_time()
             return _Kept(work(), version, made_at, time.thread_time() - started)
 
         try:
+            await asyncio.sleep(min(delay, _LONGEST_DELAY_SECONDS))
             kept = await asyncio.to_thread(timed)
         finally:
             del self._running[question]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from aiohttp import web
 
 from nearkb.kb.replica import Change
-from nearkb.server.errors import Busy
+from nearkb.server.responses import Busy
 
 _MAX_LISTENERS = 200
 _QUEUED_BATCHES = 200

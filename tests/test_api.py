@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 from nearkb import api
-from tests.harness.kafka import read_records
+from tests.harness.kafka import produce, read_records
 
 ROOT = Path(__file__).parents[1]
 CONTRACTS = ROOT / "docs" / "contracts"
@@ -69,3 +69,15 @@ def test_real_records_keep_the_contracts_and_reach_the_example_subscriber(nearkb
             assert "new fact: kettle|stove\n" in subscriber.stdout
         finally:
             subscriber.kill()
+
+
+def test_the_cluster_comes_from_the_commands_variables(monkeypatch):
+    for name, value in {"BROKERS": "k:1", "PARTITIONS": "8", "TEXT_TOPIC": "a b"}.items():
+        monkeypatch.setenv(f"NEARKB_{name}", value)
+    assert api.Cluster.from_environment() == api.Cluster("k:1", partitions=8, text_topics=("a", "b"))
+
+
+def test_a_foreign_record_on_a_kb_topic_is_named(nearkb, cluster):
+    api.feed([], cluster)
+    produce(cluster, [(b"a|b", b"{}")], cluster.topics.pairs)
+    assert "not in schema 1" in nearkb("facts", cluster=cluster, fails=True).stderr

@@ -24,7 +24,7 @@ def test_the_compose_file_is_valid_and_its_commands_parse(need):
         assert name.startswith(main.commands[command].make_context(command, [*options, "--data", "x"]).params["stage"])
         assert services[name]["environment"].keys() <= known
     serve = main.commands["serve"]
-    assert serve.make_context("serve", services["serve"]["command"][1:]).params["port"] == 8400
+    assert serve.make_context("serve", services["serve"]["command"][1:]).params["http_port"] == 8400
     assert services["serve"]["environment"].keys() <= {parameter.envvar for parameter in serve.params}
 
 

@@ -26,10 +26,11 @@ _WRITE_RECORDS = 250
 class Follower:
     """Each write holds its records' offset, so a restart resumes exactly. It outlasts a lost broker and a `reset`."""
 
-    def __init__(self, cluster: Cluster, store: Store, on_changes: Callable[[list[Change]], object]) -> None:
+    def __init__(
+        self, cluster: Cluster, store: Store, with_evidence: bool, on_changes: Callable[[list[Change]], object]
+    ) -> None:
         self._cluster, self._store, self._on_changes = cluster, store, on_changes
-        topics = cluster.topics
-        self._names = topics.pairs, topics.objects, topics.evidence
+        self._names = cluster.topics.replicated(with_evidence)
         self.state = "waiting"
         self.stopping = Event()
 

@@ -5,19 +5,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nearkb.kb.names import Names
+from nearkb.kb.reader import KB
 from nearkb.kb.store import Store
-from nearkb.schemas.settings import Cluster
+from nearkb.schemas.settings import Cluster, Mining
 
 
 @contextmanager
-def open_store(source: Path | Cluster, about: Iterable[str] = (), with_evidence: bool = True) -> Iterator[Store]:
+def open_reader(source: Path | Cluster, mining: Mining, about: Iterable[str] = ()) -> Iterator[KB]:
     """From Kafka, `about` leaves out the pairs that hold none of those objects."""
+    names = Names(mining)
     if isinstance(source, Path):
-        yield Store(source)
+        yield KB(Store(source), names)
         return
     with TemporaryDirectory() as folder, Store(Path(folder), writable=True) as store:
-        _copy(source, store, set(about), with_evidence)
-        yield store
+        _copy(source, store, {form for typed in about for form in names.forms(typed)}, mining.evidence)
+        yield KB(store, names)
 
 
 def _copy(cluster: Cluster, store: Store, about: Collection[str], with_evidence: bool) -> None:
@@ -30,7 +33,7 @@ def _copy(cluster: Cluster, store: Store, about: Collection[str], with_evidence:
 
     topics = cluster.topics
     with connect(cluster) as admin:
-        partitions = admin.partitions(topics.pairs, topics.objects, *[topics.evidence] * with_evidence)
+        partitions = admin.partitions(*topics.replicated(with_evidence))
 
     async def copy() -> None:
         async for records, _ in read_to_end(cluster, dict.fromkeys(partitions, 0)):

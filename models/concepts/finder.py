@@ -24,11 +24,11 @@ class ConceptFinder:
         }
         self._parse = parsers[mining.concept_parser]
         self._stems = mining.concept_words == "lancaster"
-        self.link = Linker(space, vectors)
+        self._link = Linker(space, vectors)
 
     def __call__(self, sentences: Sequence[Sentence], mentions: Sequence[Sequence[Mention]]) -> list[list[Concept]]:
         found = list(map(distinct, map(self._parse, sentences, mentions)))
-        self.link([concept for concepts in found for concept in concepts])
+        self._link([concept for concepts in found for concept in concepts])
         if self._stems:
             for sentence, concepts in zip(sentences, found, strict=True):
                 spell_as_the_paper(sentence, concepts)
@@ -40,11 +40,12 @@ def distinct(concepts: Iterable[Concept]) -> list[Concept]:
     concepts = list(concepts)
     if len(concepts) < 2:
         return concepts
-    seen = set(" ".join([concept.text for concept in concepts if " " in concept.text]).split(" "))
+    seen = set()
+    inside = set(" ".join([concept.text for concept in concepts if " " in concept.text]).split(" "))
     kept = []
     for concept in concepts:
-        key = f"not:{concept.text}" if concept.negated and " " in concept.text else concept.text
-        if key not in seen:
+        key = f"not:{concept.text}" if concept.negated else concept.text
+        if concept.text not in inside and key not in seen:
             seen.add(key)
             kept.append(concept)
     return kept

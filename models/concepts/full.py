@@ -36,6 +36,8 @@ _LATE_PARTICLE = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_][\w'.&-]*")
 _MAX_COMPOUND_WORDS = 3
+# Each verb joins each object, so without a bound two long lists would multiply.
+_MAX_COORDINATED = 6
 # Tags for the places past either end of a sentence, so that looking there needs no check.
 _BEYOND = "  "
 
@@ -62,7 +64,7 @@ class _Parse:
         """Not None after a verb such as "be", which gives its adjectives to the subjects."""
         self.previous: _Term | None = None
         """The chunk before this one, if it was a noun phrase."""
-        self.has_object = self.is_saturated = self.has_verb = False
+        self.has_object = self.is_saturated = self.has_verb = self.has_negative_subject = False
         self.position = 0
 
     def concepts(self) -> list[Concept]:
@@ -111,6 +113,8 @@ class _Parse:
             or bool(previous and previous[3] and "or" in gap)
         )
         is_measure = self.lemmas[end - 1] in listed.MEASURES and self.words[end : end + 1] == ["of"]
+        if self.has_negation and not self.has_verb and not preposition:
+            self.has_negative_subject = negated or self.words[end - 1] in listed.NEGATIVE_NOUNS
         if is_measure or not self.is_content(end - 1):
             return
 
@@ -120,8 +124,9 @@ class _Parse:
             text, start, _, negated = complemented
             self.found.append(Concept(f"{text} of {phrase[0]}", "object", start, phrase[2], negated))
         elif not self.has_verb:
+            # "Of" without a noun before it followed a measure: "a group of people".
             if not preposition or opener == "of":
-                self.subjects.append(phrase)
+                self.subjects = [*self.subjects[1 - _MAX_COORDINATED :], phrase]
         elif self.verbs:
             self.attach(phrase, gap, preposition)
         self.copula_negated, self.previous = None, phrase
@@ -180,6 +185,8 @@ class _Parse:
             return
         text, stop = self.phrasal_verb(last)
         verb = text, self.starts[last], self.ends[stop], negated
+        if len(self.verbs) == _MAX_COORDINATED:
+            self.close_verbs()
         self.verbs.append(verb)
         if tags[last] == _PAST_PARTICIPLE and (first == last or lemmas[last - 1] != "have"):
             if not listed.PASSIVE_AUXILIARIES.isdisjoint(lemmas[first:last]):
@@ -192,9 +199,11 @@ class _Parse:
         self.position = stop + 1
 
     def is_negated_verb(self, first: int, last: int) -> bool:
-        """By a word of its own group, or as "buy" is in "did not want to buy" and "without buying"."""
+        """By a word of its own group, or as in "nobody bought", "did not want to buy" and "without buying"."""
         own, gap = self.words[first:last], self.words[self.position : first]
-        is_inherited = bool(self.verbs) and self.verbs[-1][3] and gap in (["to"], ["or"], ["nor"])
+        is_linked = gap in (["to"], ["or"], ["nor"]) or (gap == ["and"] and not self.has_object)
+        is_inherited = (bool(self.verbs) and self.verbs[-1][3] and is_linked) or self.has_negative_subject
+        self.has_negative_subject = False
         return (not listed.NEGATORS.isdisjoint(own) and "only" not in own) or is_inherited or gap[-1:] == ["without"]
 
     def phrasal_verb(self, verb: int) -> tuple[str, int]:
@@ -219,7 +228,7 @@ class _Parse:
             negated = self.copula_negated or not listed.NEGATORS.isdisjoint(self.words[self.position : token])
             for text, start, _, subject_negated in self.subjects:
                 self.found.append(
-                    Concept(f"{word} {text}", "object", start, self.ends[token], negated != subject_negated)
+                    Concept(f"{word} {text}", "object", start, self.ends[token], negated or subject_negated)
                 )
             self.verbs, self.has_object = [], False
         elif not self.has_object and token >= self.position:
@@ -228,7 +237,9 @@ class _Parse:
 
     def pronoun(self, end: int) -> None:
         if not self.has_verb or _BEFORE_FINITE_VERB.match(self.tags, end):
+            is_nobody = self.words[end - 2 : end] == ["no", "one"] or self.words[end - 1] in listed.NEGATIVE_NOUNS
             self.close_clause()
+            self.has_negative_subject = is_nobody
         elif self.position == end - 1 and self.tags[end] in (_PREPOSITION, _AND, _COMMA):
             self.close_verbs()
         self.previous = None
@@ -253,4 +264,4 @@ class _Parse:
             self.close_verbs()
         self.subjects = []
         self.previous = self.copula_negated = None
-        self.has_verb = False
+        self.has_verb = self.has_negative_subject = False

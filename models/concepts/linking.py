@@ -16,7 +16,7 @@ from nearkb.models.similarity.space import ConceptSpace
 from nearkb.models.similarity.vectors import TermVectors, padded, sum_rows
 from nearkb.schemas.events import Concept
 
-CLOSE_ENOUGH = 0.8
+_CLOSE_ENOUGH = 0.8
 _GROUP_SIZE = 6
 _MAX_REMEMBERED = 200_000
 # The candidates' vectors for this many phrases stay in the processor's cache.
@@ -63,7 +63,7 @@ class Linker:
             text = key.rstrip()
             head, is_complemented, complement = text.partition(" of ")
             if (row := known(f"{head} {complement}" if is_complemented else text)) is not None:
-                links[key] = space.uri(row), None, None
+                links[key] = (space.uri(row), None, None) if space.is_conceptnet else self._link(row, 1.0)
             elif (term := term_of(text)) is not None:
                 links[key] = self._link(int(space.closest[term]), float(space.closeness[term]))
             elif -1 in (rows := [term_of(word, -1) for word in f"{head} {complement}".split()]):
@@ -85,4 +85,4 @@ class Linker:
         return map(self._link, candidates[best].tolist(), similarities[best].tolist())
 
     def _link(self, row: int, similarity: float) -> _Link:
-        return (None, self._space.concepts[row], round(similarity, 2)) if similarity >= CLOSE_ENOUGH else _UNLINKED
+        return (None, self._space.concepts[row], round(similarity, 2)) if similarity >= _CLOSE_ENOUGH else _UNLINKED

@@ -5,7 +5,8 @@ def _words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-NEGATORS = _words("not n't nt never no without neither nor hardly")
+NEGATIVE_NOUNS = _words("nobody nothing none")
+NEGATORS = _words("not n't nt never no without neither nor hardly") | NEGATIVE_NOUNS
 NOUN_NEGATORS = _words("no without neither nor")
 SUBORDINATORS = _words("because although though while if unless whether than that whereas")
 NO_ATTACHMENT = _words("by like as except despite during since until after before besides unlike")

@@ -9,9 +9,9 @@ from nltk.stem.lancaster import LancasterStemmer
 
 from nearkb.models.evaluation.figures import Table
 from nearkb.models.loading import load_extractor
+from nearkb.models.public_data import published
 from nearkb.models.terms import content_words
 from nearkb.models.text.tables import read_records
-from nearkb.models.training.labelled import published
 from nearkb.schemas.documents import Document
 from nearkb.schemas.events import Concept
 from nearkb.schemas.settings import ConceptParser, Mining

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import precision_recall_fscore_support
 
-from nearkb.models.training.fitting import SEED
+from nearkb.models.seed import SEED
 
 _RESAMPLES = 1_000
 

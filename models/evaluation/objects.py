@@ -4,8 +4,8 @@ from pathlib import Path
 
 from nearkb.models.evaluation.figures import Table
 from nearkb.models.extract import Extractor
+from nearkb.models.public_data import published
 from nearkb.models.text.tables import read_records
-from nearkb.models.training.labelled import published
 
 
 def things_table(data: Path | None, extractor: Extractor) -> Table:

@@ -17,7 +17,7 @@ from nearkb.models.paper.parsing import Instance, Parser
 from nearkb.models.paper.sequences import READINGS
 from nearkb.models.paper.svm import Svm
 from nearkb.models.questions import classify_rows, pose_questions
-from nearkb.models.training.fitting import SEED
+from nearkb.models.seed import SEED
 from nearkb.models.training.labelled import LabelledSentence, Split
 from nearkb.models.training.questions import labelled_questions
 

@@ -9,9 +9,9 @@ from scipy.stats import spearmanr
 from sklearn.metrics import precision_recall_curve
 
 from nearkb.models.evaluation.figures import Table, precision_recall_f, with_interval
+from nearkb.models.public_data import published
 from nearkb.models.similarity.measures import Similarity
 from nearkb.models.text.tables import read_records
-from nearkb.models.training.labelled import published
 from nearkb.schemas.settings import SimilarityMethod
 
 _MULTI_WORD_PAIRS = Path(__file__).with_name("multi_word_pairs.tsv")

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from nearkb.models.paper.parsing import Instance
 from nearkb.models.paper.recurrent import DROPOUT, Recurrent, Symbols, word_vectors
-from nearkb.models.training.fitting import SEED
+from nearkb.models.seed import SEED
 
 _DEPTH = 4
 _WORD_WIDTH, _SYMBOL_WIDTH, _HIDDEN_WIDTH = 100, 25, 100

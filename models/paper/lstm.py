@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from nearkb.models.paper.parsing import Instance
 from nearkb.models.paper.recurrent import DROPOUT, Recurrent, Symbols, word_vectors
 from nearkb.models.paper.sequences import sequence
-from nearkb.models.training.fitting import SEED
+from nearkb.models.seed import SEED
 
 _TOKEN_WIDTH, _POSITION_WIDTH, _HIDDEN_WIDTH = 64, 8, 96
 _MAX_DISTANCE = 30

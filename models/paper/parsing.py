@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import spacy
-from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from nearkb.models.classifier import Question
+from nearkb.models.text.pipelines import load_pipeline
 from nearkb.schemas.errors import NearKBError
 
 
@@ -25,13 +24,6 @@ class Instance(NamedTuple):
     def path(self) -> list[Token]:
         left, right = self.branches()
         return left + [token for token in reversed(right) if token not in left]
-
-
-def load_pipeline(name: str, *unused: str) -> Language:
-    try:
-        return spacy.load(name, exclude=["ner", *unused])
-    except OSError as error:
-        raise NearKBError(f"spaCy's {name} is missing. Run: python -m spacy download {name}") from error
 
 
 class Parser:

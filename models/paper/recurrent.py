@@ -12,7 +12,7 @@ from spacy.tokens import Token
 from torch import Tensor, nn
 
 from nearkb.models.paper.parsing import Instance
-from nearkb.models.training.fitting import SEED
+from nearkb.models.seed import SEED
 
 DROPOUT = 0.5
 EPOCHS = 12

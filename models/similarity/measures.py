@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nearkb.models.arrays import Vectors, unit
 from nearkb.models.similarity.space import ConceptSpace
-from nearkb.models.similarity.vectors import TermVectors, padded, sum_rows
+from nearkb.models.similarity.vectors import TermVectors, padded, sum_rows, word_rows
 from nearkb.models.terms import content_words
+from nearkb.schemas.errors import NotFound
 from nearkb.schemas.settings import SimilarityMethod
 
 Pairs = Sequence[tuple[str, str]]
@@ -22,7 +24,9 @@ class Similarity:
         self._space, self._vectors = space, vectors
 
     def between(self, pairs: Pairs, method: SimilarityMethod = "vectors") -> Vectors:
-        """From -1 to 1, and 0 where a phrase is unknown."""
+        """From -1 to 1. A phrase with no known word is like nothing but itself."""
+        if method not in get_args(SimilarityMethod):
+            raise ValueError(f"{method!r} is none of {', '.join(get_args(SimilarityMethod))}.")
         if method == "ensemble":
             matches = self.between(pairs, "syntactic") + self.between(pairs, "cluster")
             return (self.between(pairs, "semantic") / 2 + matches / 4).astype(np.float32)
@@ -49,6 +53,9 @@ class Similarity:
 
     def neighbours(self, phrase: str, count: int, method: SimilarityMethod = "vectors") -> list[tuple[str, float]]:
         """The space's concepts that are most like a phrase. The paper's other measures re-rank the SVD's best."""
+        if not self.knows(phrase):
+            raise NotFound(f"No word of {phrase!r} is known.")
+        count = max(count, 0)
         if method == "vectors" and not self._is_jargon(phrase):
             listed, points = self._set_phrases
             scores = points @ self._vectors([phrase])[0]
@@ -105,8 +112,7 @@ class Similarity:
         row_of, key = self._space.row_of, self._vectors.key(phrase)
         if key in row_of:
             return [row_of[key]]
-        readings = (filter(row_of.__contains__, self._vectors.lemmatizer.readings(word)) for word in key.split(" "))
-        return [row_of[word] for known in readings if (word := next(known, None))]
+        return word_rows(key, row_of, self._vectors.lemmatizer)
 
     def _is_jargon(self, phrase: str) -> bool:
         """A concept of a user's own space, with a word that has no distributional vector."""

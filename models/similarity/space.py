@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
+from nearkb.models import shipped
 from nearkb.models.arrays import pack_words, unpack_words
 from nearkb.models.terms import conceptnet_uri
 
@@ -33,16 +34,18 @@ class ConceptSpace:
     closest: NDArray[np.uint16]
     """The closest concept to each term of the term vectors."""
     closeness: NDArray[np.float16]
+    is_conceptnet: NDArray[np.bool_]
+    """Whether its concepts have URIs."""
 
     @classmethod
-    def load(cls, path: Path) -> "ConceptSpace":
-        arrays: dict[str, Any] = load_file(path)
+    def load(cls, folder: Path) -> "ConceptSpace":
+        arrays: dict[str, Any] = load_file(folder / shipped.SPACE)
         arrays.update({name: unpack_words(arrays[name]) for name in _WORD_LISTS})
         return cls(**arrays)
 
-    def save(self, path: Path) -> None:
+    def save(self, folder: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        save_file(arrays | {name: pack_words(arrays[name]) for name in _WORD_LISTS}, path)
+        save_file(arrays | {name: pack_words(arrays[name]) for name in _WORD_LISTS}, folder / shipped.SPACE)
 
     @cached_property
     def row_of(self) -> dict[str, int]:

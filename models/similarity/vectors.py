@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
+from nearkb.models import shipped
 from nearkb.models.arrays import Vectors, pack_words, unit, unpack_words
 from nearkb.models.terms import concept_key, content_words
 from nearkb.models.text.lemmas import Lemmatizer
@@ -26,12 +27,15 @@ class TermVectors:
         self.row_of = dict(zip(self.terms, range(len(self.terms)), strict=True))
 
     @classmethod
-    def load(cls, path: Path, lemmatizer: Lemmatizer) -> "TermVectors":
-        arrays = load_file(path)
+    def load(cls, folder: Path, lemmatizer: Lemmatizer) -> "TermVectors":
+        arrays = load_file(folder / shipped.VECTORS)
         return cls(unpack_words(arrays["terms"]), arrays["table"], arrays["synonym_rows"], lemmatizer)
 
-    def save(self, path: Path) -> None:
-        save_file({"terms": pack_words(self.terms), "table": self.table, "synonym_rows": self.synonym_rows}, path)
+    def save(self, folder: Path) -> None:
+        save_file(
+            {"terms": pack_words(self.terms), "table": self.table, "synonym_rows": self.synonym_rows},
+            folder / shipped.VECTORS,
+        )
 
     def __call__(self, phrases: Sequence[str]) -> Vectors:
         """A unit vector for each phrase, or zeros if none of its words is known."""
@@ -41,8 +45,7 @@ class TermVectors:
         row_of = self.row_of
         if (row := row_of.get(phrase)) is not None or (row := row_of.get(self.key(phrase))) is not None:
             return [row]
-        readings = (filter(row_of.__contains__, self.lemmatizer.readings(word)) for word in content_words(phrase))
-        return [row_of[word] for known in readings if (word := next(known, None))]
+        return word_rows(phrase, row_of, self.lemmatizer)
 
     def synonyms(self, term: str) -> list[str]:
         row = self.row_of.get(term, -1)
@@ -51,6 +54,12 @@ class TermVectors:
 
     def key(self, phrase: str) -> str:
         return concept_key(phrase, self.lemmatizer)
+
+
+def word_rows(phrase: str, row_of: dict[str, int], lemmatizer: Lemmatizer) -> list[int]:
+    """The row of each content word, or of its lemma. Unknown words are passed over."""
+    readings = (filter(row_of.__contains__, lemmatizer.readings(word)) for word in content_words(phrase))
+    return [row_of[word] for known in readings if (word := next(known, None))]
 
 
 def padded(groups: Sequence[Sequence[int]]) -> NDArray[np.int32]:

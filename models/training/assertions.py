@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from nearkb.models.text.tables import read_table
 from nearkb.models.vocabulary import normal_form
 from nearkb.schemas.errors import NearKBError
+
+_DUMP_PREFIX = "/a/"
 
 
 class Assertion(NamedTuple):
@@ -23,13 +26,17 @@ def read_assertions(paths: Iterable[Path]) -> Iterator[Assertion]:
     for path in paths:
         for number, fields in read_table(path):
             try:
-                if assertion := _from_dump(fields) if fields[0].startswith("/a/") else _from_row(fields):
+                if assertion := _from_dump(fields) if fields[0].startswith(_DUMP_PREFIX) else _from_row(fields):
                     yield _signed(*assertion)
             except (ValueError, IndexError, KeyError, TypeError) as error:
                 raise NearKBError(
                     f"{path}, line {number}: expected relation, head, tail and optionally a weight, separated by "
                     f"tabs, or a line of ConceptNet 5's dump ({error})."
                 ) from error
+
+
+def is_conceptnet_dump(path: Path) -> bool:
+    return any(fields[0].startswith(_DUMP_PREFIX) for _, fields in islice(read_table(path), 1))
 
 
 def _from_row(fields: list[str]) -> tuple[str, str, str, float] | None:

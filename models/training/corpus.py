@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nearkb.models.public_data import published
 from nearkb.models.text.files import FileReader, list_files
 from nearkb.models.text.sentences import split_sentences
-from nearkb.models.training.labelled import published
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.limits import MAX_SENTENCE_CHARS
 

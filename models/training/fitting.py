@@ -10,7 +10,10 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-SEED = 1337
+from nearkb.models.seed import SEED
+
+SMOOTHING = 0.04
+"""How far from 0 and 1 a label is taught."""
 logger = logging.getLogger(__name__)
 Batch = TypeVar("Batch")
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sklearn.model_selection import GroupShuffleSplit, train_test_split
 
+from nearkb.models.public_data import published
 from nearkb.models.text.tables import read_table
 from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.events import pair_key
@@ -27,14 +28,6 @@ class LabelledSentence(NamedTuple):
 
 
 Split = tuple[list[LabelledSentence], list[LabelledSentence]]
-
-
-def published(data: Path | None, name: str) -> Path:
-    if data is None:
-        raise NearKBError("This needs --data, the folder of public data that docs/models.md lists.")
-    if not (path := data / name).exists():
-        raise NearKBError(f"{path} is missing. docs/models.md says where it is published.")
-    return path
 
 
 def read_labelled(path: Path) -> list[LabelledSentence]:

@@ -15,12 +15,13 @@ from nearkb.models.paper.lstm import Lstm
 from nearkb.models.paper.parsing import Parser
 from nearkb.models.paper.serving import PaperClassifier
 from nearkb.models.paper.svm import Svm
+from nearkb.models.public_data import published
+from nearkb.models.seed import SEED
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.training import contrast, lexicons, student
-from nearkb.models.training.assertions import Assertion, read_assertions
+from nearkb.models.training.assertions import Assertion, is_conceptnet_dump, read_assertions
 from nearkb.models.training.corpus import sentences_by_source
-from nearkb.models.training.fitting import SEED
-from nearkb.models.training.labelled import paper_split, published, read_labelled
+from nearkb.models.training.labelled import paper_split, read_labelled
 from nearkb.models.training.questions import calibration_rows, labelled_questions, unlabelled_questions
 from nearkb.models.training.tagger import train_tagger
 from nearkb.models.training.wordnet import WordNet
@@ -48,8 +49,9 @@ class Recipes:
         self._classifier_path = self._out / shipped.CLASSIFIER
         self._mining = Mining(model=self._out, device=self.settings.device)
         # The folder is always a whole set, so later models are trained on the earlier ones that are in it.
+        start = shipped.folder(Mining(self.settings.model))
         self._out.mkdir(parents=True, exist_ok=True)
-        for model in shipped.FOLDER.iterdir():
+        for model in start.iterdir():
             if model.is_file() and not (self._out / model.name).exists():
                 shutil.copyfile(model, self._out / model.name)
 
@@ -76,14 +78,15 @@ class Recipes:
         objects, lemmatizer = load_vocabulary(self._mining).objects, Lemmatizer.load(self._out / shipped.LEMMAS)
         views = self.settings.word_vectors, self.settings.sentence_encoder
         vectors = build_vectors(list(self._assertions()), self._wordnet, objects, lemmatizer, *views)
-        vectors.save(self._out / shipped.VECTORS)
+        vectors.save(self._out)
         # The space refers to the vectors by their rows.
         self.space()
 
     def space(self) -> None:
         with needing_extra("train"):
             from nearkb.models.training.space import build_space
-        build_space(self._assertions(), load_vectors(self._mining)).save(self._out / shipped.SPACE)
+        is_conceptnet = all(map(is_conceptnet_dump, self.settings.assertions))
+        build_space(self._assertions(), load_vectors(self._mining), is_conceptnet).save(self._out)
 
     def classifier(self) -> None:
         random, extractor = Random(SEED), load_extractor(self._mining)

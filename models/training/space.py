@@ -15,11 +15,11 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import randomized_svd
 
 from nearkb.models.arrays import Vectors, quantise, unit
+from nearkb.models.seed import SEED
 from nearkb.models.similarity.space import ConceptSpace
 from nearkb.models.similarity.vectors import TermVectors, padded, sum_rows
 from nearkb.models.terms import FUNCTION_WORDS
 from nearkb.models.training.assertions import Assertion
-from nearkb.models.training.fitting import SEED
 from nearkb.models.vocabulary import normal_form
 from nearkb.schemas.errors import NearKBError
 
@@ -37,7 +37,7 @@ _ALTERNATIVES = re.compile(" (and|or) ")
 _CONCEPT = re.compile(r"[^\W\d_][\w']*( [\w']+){0,3}")
 
 
-def build_space(assertions: Iterable[Assertion], vectors: TermVectors) -> ConceptSpace:
+def build_space(assertions: Iterable[Assertion], vectors: TermVectors, is_conceptnet: bool) -> ConceptSpace:
     blocked = set(map(normal_form, re.sub("#.*", "", _BLOCKED.read_text("utf-8")).split()))
     key_of = cache(vectors.key)
     weights: defaultdict[tuple[str, str, str], float] = defaultdict(float)
@@ -69,6 +69,7 @@ def build_space(assertions: Iterable[Assertion], vectors: TermVectors) -> Concep
         terms,
         closest.astype(np.uint16),
         closeness.astype(np.float16),
+        np.array([is_conceptnet]),
     )
 
 

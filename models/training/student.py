@@ -13,7 +13,8 @@ from torch import Tensor, nn
 
 from nearkb.models.classifier import Classifier, Question, group_by_length
 from nearkb.models.network import PADDING, UNKNOWN, Inputs, Network
-from nearkb.models.training.fitting import SEED, fit, save_weights
+from nearkb.models.seed import SEED
+from nearkb.models.training.fitting import SMOOTHING, fit, save_weights
 
 WIDTH = 128
 LAYERS = 2
@@ -24,7 +25,6 @@ _WORD_DROPOUT = 0.04
 _OBJECT_DROPOUT = 0.06
 # A few labelled rows are repeated, so that they are not lost among the rehearsed sentences.
 _LEAST_TUNING_ROWS = 2_000
-_SMOOTHING = 0.04
 
 Lesson = tuple[Question, list[float]]
 
@@ -47,7 +47,7 @@ def distil(lessons: Sequence[Lesson], words: list[str], word_vectors: Tensor) ->
 def tune(student: Classifier, labelled: Sequence[tuple[Question, bool]], rehearsed: Sequence[Question]) -> Classifier:
     """Learn the labels and their new words, while keeping the present answers to `rehearsed`."""
     torch.manual_seed(SEED)
-    lessons = [(question, [abs(near - _SMOOTHING)]) for question, near in labelled]
+    lessons = [(question, [abs(near - SMOOTHING)]) for question, near in labelled]
     lessons *= max(1, _LEAST_TUNING_ROWS // len(lessons))
     lessons += zip(rehearsed, student.confidences(rehearsed), strict=True)
     new_words = sorted(set(common_words([question for question, _ in labelled])).difference(student.words))

@@ -9,11 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nearkb.models.paper.parsing import load_pipeline
+from nearkb.models.seed import SEED
+from nearkb.models.text.pipelines import load_pipeline
 from nearkb.models.text.tagger import Tagger, feature_rows
 from nearkb.models.text.tags import OTHER, PENN_TAGS
 from nearkb.models.text.tokens import Tokenizer
-from nearkb.models.training.fitting import SEED, fit, save_weights
+from nearkb.models.training.fitting import fit, save_weights
 
 logger = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from torch import Tensor, nn
 
 from nearkb.models.classifier import Question
 from nearkb.models.encoder import Encoder
-from nearkb.models.training.fitting import SEED, fit
+from nearkb.models.seed import SEED
+from nearkb.models.training.fitting import SMOOTHING, fit
 
 _BATCH_ROWS = 32
 _EPOCHS = 3
-_SMOOTHING = 0.04
 
 
 class Teacher(Encoder):
@@ -21,7 +21,7 @@ class Teacher(Encoder):
         rows = Random(SEED).sample(labelled, len(labelled))
 
         def loss_of(batch: Sequence[tuple[Question, bool]]) -> Tensor:
-            targets = torch.tensor([abs(near - _SMOOTHING) for _, near in batch], device=self.device)
+            targets = torch.tensor([abs(near - SMOOTHING) for _, near in batch], device=self.device)
             logits = self.logits([question for question, _ in batch])
             return nn.functional.binary_cross_entropy_with_logits(logits, targets)
 

@@ -15,9 +15,9 @@ from sklearn.decomposition import PCA
 from transformers import AutoModel, AutoTokenizer
 
 from nearkb.models.arrays import Vectors, quantise, unit
-from nearkb.models.paper.parsing import load_pipeline
 from nearkb.models.similarity.vectors import TermVectors
 from nearkb.models.text.lemmas import Lemmatizer
+from nearkb.models.text.pipelines import load_pipeline
 from nearkb.models.training.assertions import Assertion
 from nearkb.models.training.wordnet import PARTS_OF_SPEECH, WordNet
 from nearkb.schemas.sizing import batched_by_size

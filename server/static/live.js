@@ -18,7 +18,7 @@ function arrive({ type, data }) {
     element("a", { href: linkTo([pair.a], pair) }, `${pair.a} · ${pair.b}${type === "retracted" ? " (retracted)" : ""}`),
     element("time", {}, new Date(pair.updated_at).toLocaleTimeString())));
   list.children[KEPT]?.remove();
-  byId("live-hint").textContent = "";
+  if (list.children.length === 1) byId("live-hint").textContent = "";
 }
 
 // Calls onChange when the KB has changed, at most once a poll.
@@ -30,6 +30,7 @@ export function followUpdates(onChange) {
     if (document.hidden) return;
     events = new EventSource("api/events");
     for (const kind of ["fact", "retracted"]) events.addEventListener(kind, arrive);
+    events.addEventListener("lagged", () => byId("live-hint").textContent = "More arrived than could be shown.");
   }
   async function poll() {
     const status = await ask("status").catch(() => null);

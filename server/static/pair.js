@@ -22,12 +22,15 @@ function details({ pair, a_sentences, b_sentences, evidence }) {
   ];
 }
 
+let drawn;
+
 export const showPair = latestOnly(async (isLatest, names) => {
   const [a, b = ""] = names ?? [];
   const answer = names && await ask("pair", { a, b }).catch((error) => error);
   if (!isLatest()) return;
   byId("pair").hidden = !names;
-  if (!names) return;
+  // Drawing the same again would drop the reader's selection.
+  if (drawn === (drawn = JSON.stringify([names, answer])) || !names) return;
   const { pair } = answer;
   const verdict = pair ? element("span", { class: pair.fact ? "chip" : "chip plain" }, pair.fact ? "fact" : "not a fact") : "";
   byId("pair-title").replaceChildren(`${a} · ${b} `, verdict);

@@ -129,4 +129,4 @@ def test_replayed_sentences_are_recognised_however_they_are_batched():
 
 def test_a_newer_format_is_refused():
     with pytest.raises(NearKBError, match="Upgrade"):
-        read_manifest(Memory(MANIFEST.rows({"": Manifest(2, MODELS)})))
+        read_manifest(Memory(MANIFEST.rows({"": Manifest(2, MODELS, None)})))

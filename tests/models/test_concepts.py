@@ -108,6 +108,9 @@ def test_the_parse_graph_finds_the_longest_expression():
         ("buy/VB no/DT milk/NN or/CC eggs/NNS", "!buy milk, !buy eggs"),
         ("never/RB eat/VB meat/NN but/CC love/VB fish/NN", "!eat meat, love fish"),
         ("do/VB not/RB buy/VB figs/NNS but/CC pears/NNS", "!buy figs, buy pears"),
+        ("nobody/NN bought/VBD/buy fruit/NN", "!buy fruit"),
+        ("no/DT student/NN bought/VBD/buy fruit/NN", "!student, !buy fruit"),
+        ("did/VBD/do not/RB wash/VB and/CC dry/VB cups/NNS", "!wash cups, !dry cups"),
         ("not/RB only/RB buy/VB fruit/NN", "buy fruit"),
         ("the/DT soup/NN is/VBZ/be not/RB hot/JJ", "!hot soup"),
         ("drink/VB a/DT cup/NN of/IN tea/NN", "drink cup, cup of tea"),
@@ -123,6 +126,13 @@ def test_the_parse_graph_finds_the_longest_expression():
 def test_the_default_parser(text, expected):
     concepts = distinct(full_concepts(tagged(text), [], GRAPH))
     assert ", ".join("!" * concept.negated + concept.text for concept in concepts) == expected
+
+
+def test_two_long_lists_do_not_multiply():
+    verbs, nouns = (
+        " ,/, ".join(f"{word}{'a' * n}/{tag}" for n in range(50)) for word, tag in [("ab", "VBD"), ("cd", "NN")]
+    )
+    assert len(full_concepts(tagged(f"{verbs} {nouns}"), [], GRAPH)) < 500
 
 
 def test_an_objects_name_keeps_its_adjective():

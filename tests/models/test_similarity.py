@@ -62,9 +62,14 @@ def test_a_users_space_answers_for_their_own_words(nearkb, own_space):
     assert "quuxer" in nearkb("similar", "zorblat", "--cluster", "--model", own_space).stdout
 
 
+def test_a_users_own_concepts_get_no_conceptnet_uri(nearkb, own_space):
+    found = json.loads(nearkb("concepts", "--details", "--model", own_space, stdin="A penguin.").stdout)
+    assert {"uri": None, "closest": "penguin", "similarity": 1}.items() <= found["sentences"][0]["concepts"][0].items()
+
+
 def test_no_space_holds_a_slur(own_space):
     for folder in (own_space, shipped.FOLDER):
-        words = {word for concept in ConceptSpace.load(folder / shipped.SPACE).concepts for word in concept.split()}
+        words = {word for concept in ConceptSpace.load(folder).concepts for word in concept.split()}
         assert "bird" in words
         assert words.isdisjoint({"nigger", "niggers", "faggot", "kike", "retard", "wetback"})
 
@@ -101,6 +106,8 @@ def test_variants_are_grouped_and_mere_likeness_is_not(nearkb):
         ["buy groceries", "purchase groceries", "Bought some groceries"],
         ["open door"],
         ["close door", "shut the door"],
+        ["fly to paris"],
+        ["fly from paris"],
         ["cat"],
         ["dog", "dogs"],
         ["fridge", "refrigerator"],

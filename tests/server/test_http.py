@@ -128,11 +128,9 @@ def test_only_a_slow_answer_is_given_again_and_it_is_then_renewed(monkeypatch):
         recent, seen = RecentAnswers(lambda: version[0]), []
         for version[0] in (1, 2):
             seen.append(await recent.get("q", lambda: work(cost)))
-        for kept in recent._kept.values():
-            kept.made_at -= 10
-        while await recent.get("q", lambda: work(cost)) != 2:
+        while seen[-1] == 1 and not recent.renewals:
             await asyncio.sleep(0.01)
-        return seen
+        return [*seen, await recent.get("q", lambda: work(cost))]
 
-    assert asyncio.run(answers(0.001)) == [1, 2]
-    assert asyncio.run(answers(0.1)) == [1, 1]
+    assert asyncio.run(answers(0.001)) == [1, 2, 2]
+    assert asyncio.run(answers(0.02)) == [1, 1, 2]

@@ -1,0 +1,3 @@
+"""The seed of all training and evaluation."""
+
+SEED = 1337
