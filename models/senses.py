@@ -16,8 +16,20 @@ _SET_PHRASES = {
     word: (frozenset(before.split()), frozenset(after.split()))
     for word, before, after in [
         ("board", "on advisory editorial executive school", ""),
-        ("sign", "good bad sure", "of"),
-        ("signs", "by", "of"),
+        ("sign", "good bad sure first outward", "of"),
+        ("signs", "by made make making outward", "of to by that"),
+        ("room", "make made making enough no", "enough"),
+        ("station", "his her their my your our", ""),
+        ("wing", "take took", ""),
+        ("throne", "ascended ascend", ""),
+        ("cricket", "play played playing of at", ""),
+        ("puzzle", "great", "to"),
+        ("frame", "time his her whole", ""),
+        ("cross", "", "between"),
+        ("bar", "", "to"),
+        ("suit", "", "against"),
+        ("column", "his their our", ""),
+        ("plain", "", "that"),
         ("steps", "take took taken taking few several two three his her my their our your", ""),
         ("mine", "of is was are were be not than and or as like with to in on for from at upon into", ""),
         ("yards", "few hundred thousand several many some", "of away off from"),
@@ -29,7 +41,6 @@ _SET_PHRASES = {
         ("track", "keep kept keeping lose lost", ""),
         ("sail", "set make made under", ""),
         ("bow", "low deep stiff slight polite profound", ""),
-        ("frame", "time", ""),
         ("train", "", "of"),
         ("chain", "supply", ""),
         ("store", "in", ""),
@@ -37,8 +48,7 @@ _SET_PHRASES = {
         ("fan", "", "of"),
         ("fans", "", "of"),
         ("speaker", "last native", ""),
-        ("tie", "", "of between"),
-        ("ties", "family close", "of between with to"),
+        ("tie", "every", "of between which that"),
         ("fig", "see", ""),
         ("knots", "few", "an per"),
         ("spur", "", "of"),
@@ -46,13 +56,14 @@ _SET_PHRASES = {
         ("heel", "his her", ""),
     ]
 }
+_SELDOM_THINGS = frozenset({"ties"})
 _UNITS = frozenset({"yard", "yards", "knots", "steps"})
 
 
 def is_set_phrase(sentence: Sentence, token: int) -> bool:
     """As in "on board", "no sign of him" and "ten yards"."""
     words = sentence.words
-    if words[token] in _UNITS and sentence.tags[token - 1 : token] == _NUMBER:
+    if words[token] in _SELDOM_THINGS or (words[token] in _UNITS and sentence.tags[token - 1 : token] == _NUMBER):
         return True
     if (phrases := _SET_PHRASES.get(words[token])) is None:
         return False
