@@ -86,7 +86,7 @@ class PairRanking:
         axes.plot(facts[self._truth].mean(), self._truth[facts].mean(), "ko", label="default facts")
         axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0.3, 1.02))
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower left")
+        figure.legend(loc="outside upper center", ncols=5, frameon=False, fontsize=9)
         figure.savefig(path, dpi=110)
 
     def _column(self, name: str) -> np.ndarray:

@@ -6,34 +6,17 @@ It reads a sentence's chunks once, from left to right, and remembers the clause'
 import re
 from collections.abc import Sequence
 
+from msgspec import Struct
+
+from nearkb.models.concepts import patterns
 from nearkb.models.concepts import words as listed
 from nearkb.models.concepts.graph import ParseGraph
 from nearkb.models.text.analyzer import Sentence
-from nearkb.models.text.tags import ADJECTIVES, HYPHEN, NOUNS, VERBS, letters
+from nearkb.models.text.tags import NOUNS
 from nearkb.schemas.events import Concept
 from nearkb.schemas.limits import MAX_WORD_CHARS
 from nearkb.schemas.messages import Mention
 
-_ADVERB, _PARTICLE, _PREPOSITION, _TO, _AND, _COMMA = map(letters, ("RB", "RP", "IN", "TO", "CC", ","))
-_PAST_PARTICIPLE, _PRONOUN, _POSSESSIVE, _CLOSING_QUOTE = map(letters, ("VBN", "PRP", "POS", "''"))
-_CONJUNCTIONS = (_AND, _COMMA, _COMMA + _AND)
-_COMPLETES_VERB = _ADVERB + ADJECTIVES
-_DETERMINERS = letters("DT", "PRP$", "POS", "CD")
-_MODIFIER = rf"(?:[{ADJECTIVES}]|(?<=[{_DETERMINERS}{ADJECTIVES}{HYPHEN}])[{letters('VBG', 'VBN')}])"
-_CHUNK = re.compile(
-    rf"(?P<phrase>(?:{_MODIFIER}(?:{HYPHEN}|{_COMMA}?{_AND}?(?=[{ADJECTIVES}]))?){{0,4}}+"
-    rf"(?P<nouns>[{NOUNS}](?:{HYPHEN}?[{NOUNS}])*))"
-    rf"|(?P<verb>(?:{letters('MD')}{_PRONOUN}?)?{_ADVERB}{{0,2}}(?:[{VERBS}]{_ADVERB}{{0,2}}){{0,3}}[{VERBS}])"
-    rf"|(?P<adjective>[{ADJECTIVES}](?!{HYPHEN}))"
-    rf"|(?P<pronoun>[{letters('PRP', 'EX')}])"
-    rf"|(?P<relative>[{letters('WDT', 'WP')}])"
-    rf"|(?P<boundary>[{letters('.', ':', 'WP$', 'WRB', '``', '-LRB-', '-RRB-')}{_CLOSING_QUOTE}])"
-)
-_BEFORE_FINITE_VERB = re.compile(rf"{_ADVERB}?[{letters('VBP', 'VBZ', 'VBD', 'MD')}]")
-_LATE_PARTICLE = re.compile(
-    rf"(?:{_PRONOUN}|[{_DETERMINERS}]?[{ADJECTIVES}]?[{NOUNS}]{{1,3}})"
-    rf"(?:{_PARTICLE}|[{_ADVERB}{_PREPOSITION}](?![{_DETERMINERS}{ADJECTIVES}{NOUNS}{_PRONOUN}]))"
-)
 _WORD = re.compile(r"[^\W\d_][\w'.&-]*")
 _MAX_COMPOUND_WORDS = 3
 # Each verb joins each object, so without a bound two long lists would multiply.
@@ -41,8 +24,14 @@ _MAX_COORDINATED = 6
 # Tags for the places past either end of a sentence, so that looking there needs no check.
 _BEYOND = "  "
 
-_Term = tuple[str, int, int, bool]
-"""A verb or a noun phrase: its text, its span, and whether it is negated."""
+
+class _Term(Struct, gc=False):
+    """A verb or a noun phrase."""
+
+    text: str
+    start: int
+    end: int
+    negated: bool
 
 
 def full_concepts(sentence: Sentence, mentions: Sequence[Mention], graph: ParseGraph) -> list[Concept]:
@@ -68,11 +57,11 @@ class _Parse:
         self.position = 0
 
     def concepts(self) -> list[Concept]:
-        for chunk in _CHUNK.finditer(self.tags):
+        for chunk in patterns.CHUNK.finditer(self.tags):
             first, end = chunk.span()
             kind = chunk.lastgroup
             if kind == "phrase":
-                if self.tags[end] == _POSSESSIVE:
+                if self.tags[end] == patterns.POSSESSIVE:
                     # An owner is a concept, but otherwise only part of the gap before what is owned.
                     if self.is_content(end - 1):
                         self.objects(first, chunk.start("nouns"), end, negated=False)
@@ -99,18 +88,17 @@ class _Parse:
         opener = gap[0] if gap else ""
         previous, self.previous = self.previous, None
         complemented = previous if opener == "of" else None
-        preposition = _PREPOSITION in gap_tags
+        preposition = patterns.PREPOSITION in gap_tags
         if self.has_verb and not complemented:
-            can_be_subject = not preposition or _COMMA in gap_tags
-            if (can_be_subject and _BEFORE_FINITE_VERB.match(self.tags, end)) or not listed.SUBORDINATORS.isdisjoint(
-                gap
-            ):
+            can_be_subject = not preposition or patterns.COMMA in gap_tags
+            is_subject = can_be_subject and patterns.BEFORE_FINITE_VERB.match(self.tags, end)
+            if is_subject or not listed.SUBORDINATORS.isdisjoint(gap):
                 self.close_clause()
                 preposition = False
         negated = self.has_negation and (
             not listed.NOUN_NEGATORS.isdisjoint(gap)
             or gap[-2:-1] == ["not"]
-            or bool(previous and previous[3] and "or" in gap)
+            or bool(previous and previous.negated and "or" in gap)
         )
         is_measure = self.lemmas[end - 1] in listed.MEASURES and self.words[end : end + 1] == ["of"]
         if self.has_negation and not self.has_verb and not preposition:
@@ -121,8 +109,8 @@ class _Parse:
         name_start = self.name_starts.get(end - 1, end)
         phrase = self.objects(first, name_start if name_start < head_start else head_start, end, negated)
         if complemented:
-            text, start, _, negated = complemented
-            self.found.append(Concept(f"{text} of {phrase[0]}", "object", start, phrase[2], negated))
+            text = f"{complemented.text} of {phrase.text}"
+            self.found.append(Concept(text, "object", complemented.start, phrase.end, complemented.negated))
         elif not self.has_verb:
             # "Of" without a noun before it followed a measure: "a group of people".
             if not preposition or opener == "of":
@@ -141,7 +129,7 @@ class _Parse:
             self.close_verbs()
             self.verbs = [last]
         if "but" in gap:
-            self.verbs = [(text, start, stop, False) for text, start, stop, _ in self.verbs]
+            self.verbs = [_Term(verb.text, verb.start, verb.end, False) for verb in self.verbs]
         self.join(self.verbs, phrase)
         # "Go for a walk in the park" goes to the park, but "add oil to the pan" adds no pan.
         self.has_object, self.is_saturated = True, "for" not in gap
@@ -162,13 +150,13 @@ class _Parse:
         self.found.append(Concept(text, "object", self.starts[head_start], stop, negated))
         for token in range(first, head_start):
             word = words[token]
-            if word.isalpha() and self.tags[token] not in _AND + NOUNS and word not in listed.QUANTIFIERS:
+            if word.isalpha() and self.tags[token] not in patterns.AND + NOUNS and word not in listed.QUANTIFIERS:
                 if words[token + 1] == "-" and token + 2 < head_start:
                     continue
                 if token > 1 and words[token - 1] == "-":
                     word, token = f"{words[token - 2]} {word}", token - 2
                 self.found.append(Concept(f"{word} {text}", "object", self.starts[token], stop, negated))
-        return text, self.starts[head_start], stop, negated
+        return _Term(text, self.starts[head_start], stop, negated)
 
     def verb_group(self, first: int, end: int) -> None:
         lemmas, tags, last = self.lemmas, self.tags, end - 1
@@ -176,19 +164,19 @@ class _Parse:
         if self.verbs:
             gap = tags[self.position : first]
             # In "wash and dry the dishes", the first verb waits for the object of the second.
-            if self.has_object or gap not in _CONJUNCTIONS:
-                self.close_verbs(quietly=gap == _TO)
+            if self.has_object or gap not in patterns.CONJUNCTIONS:
+                self.close_verbs(before_infinitive=gap == patterns.TO)
         previous, self.previous, self.has_verb = self.previous, None, True
         self.copula_negated = negated if lemmas[last] in listed.COPULAS else None
         # In '"Stop," said the captain', the speaker is no object.
-        if lemmas[last] == "be" or tags[first - 1] == _CLOSING_QUOTE:
+        if lemmas[last] == "be" or tags[first - 1] == patterns.CLOSING_QUOTE:
             return
         text, stop = self.phrasal_verb(last)
-        verb = text, self.starts[last], self.ends[stop], negated
+        verb = _Term(text, self.starts[last], self.ends[stop], negated)
         if len(self.verbs) == _MAX_COORDINATED:
             self.close_verbs()
         self.verbs.append(verb)
-        if tags[last] == _PAST_PARTICIPLE and (first == last or lemmas[last - 1] != "have"):
+        if tags[last] == patterns.PAST_PARTICIPLE and (first == last or lemmas[last - 1] != "have"):
             if not listed.PASSIVE_AUXILIARIES.isdisjoint(lemmas[first:last]):
                 undergoers = self.subjects
             else:
@@ -202,60 +190,64 @@ class _Parse:
         """By a word of its own group, or as in "nobody bought", "did not want to buy" and "without buying"."""
         own, gap = self.words[first:last], self.words[self.position : first]
         is_linked = gap in (["to"], ["or"], ["nor"]) or (gap == ["and"] and not self.has_object)
-        is_inherited = (bool(self.verbs) and self.verbs[-1][3] and is_linked) or self.has_negative_subject
+        is_inherited = (bool(self.verbs) and self.verbs[-1].negated and is_linked) or self.has_negative_subject
         self.has_negative_subject = False
         return (not listed.NEGATORS.isdisjoint(own) and "only" not in own) or is_inherited or gap[-1:] == ["without"]
 
     def phrasal_verb(self, verb: int) -> tuple[str, int]:
         """The verb with its particle, or as a known expression such as "fall asleep", and the last token next to it."""
         lemma, following = self.lemmas[verb], self.tags[verb + 1]
-        if following == _PARTICLE or (following == _ADVERB and self.words[verb + 1] in listed.PARTICLES):
+        if following == patterns.PARTICLE or (
+            following == patterns.ADVERB and self.words[verb + 1] in listed.PARTICLES
+        ):
             return f"{lemma} {self.words[verb + 1]}", verb + 1
-        if following in _COMPLETES_VERB and self.tags[verb + 2] not in NOUNS:
+        if following in patterns.COMPLETES_VERB and self.tags[verb + 2] not in NOUNS:
             if self.words[verb + 1] not in listed.NEGATORS and self.graph.longest(self.lemmas, verb) == verb + 2:
                 return f"{lemma} {self.words[verb + 1]}", verb + 1
-        elif lemma != "have" and (late := _LATE_PARTICLE.match(self.tags, verb + 1)):
+        elif lemma != "have" and (late := patterns.LATE_PARTICLE.match(self.tags, verb + 1)):
             particle = self.words[late.end() - 1]
-            if particle in listed.PARTICLES or late[0][-1] == _PARTICLE:
+            if particle in listed.PARTICLES or late[0][-1] == patterns.PARTICLE:
                 return f"{lemma} {particle}", verb
         return lemma, verb
 
     def adjective(self, token: int) -> None:
         """In "the soup is cold" there is cold soup."""
         word = self.words[token]
-        is_complete = self.tags[token + 1] not in (_PREPOSITION, _TO)
+        is_complete = self.tags[token + 1] not in (patterns.PREPOSITION, patterns.TO)
         if self.copula_negated is not None and is_complete and word.isalpha() and word not in listed.QUANTIFIERS:
             negated = self.copula_negated or not listed.NEGATORS.isdisjoint(self.words[self.position : token])
-            for text, start, _, subject_negated in self.subjects:
-                self.found.append(
-                    Concept(f"{word} {text}", "object", start, self.ends[token], negated or subject_negated)
-                )
+            for subject in self.subjects:
+                text = f"{word} {subject.text}"
+                self.found.append(Concept(text, "object", subject.start, self.ends[token], negated or subject.negated))
             self.verbs, self.has_object = [], False
         elif not self.has_object and token >= self.position:
             self.close_verbs()
         self.previous = None
 
     def pronoun(self, end: int) -> None:
-        if not self.has_verb or _BEFORE_FINITE_VERB.match(self.tags, end):
+        if not self.has_verb or patterns.BEFORE_FINITE_VERB.match(self.tags, end):
             is_nobody = self.words[end - 2 : end] == ["no", "one"] or self.words[end - 1] in listed.NEGATIVE_NOUNS
             self.close_clause()
             self.has_negative_subject = is_nobody
-        elif self.position == end - 1 and self.tags[end] in (_PREPOSITION, _AND, _COMMA):
+        elif self.position == end - 1 and self.tags[end] in (patterns.PREPOSITION, patterns.AND, patterns.COMMA):
             self.close_verbs()
         self.previous = None
 
     def join(self, verbs: list[_Term], phrase: _Term) -> None:
-        text, start, stop, negated = phrase
-        for verb, verb_start, verb_stop, verb_negated in verbs:
-            begin, finish = (verb_start, stop) if verb_start < start else (start, verb_stop)
-            self.found.append(Concept(f"{verb} {text}", "event", begin, finish, negated or verb_negated))
+        for verb in verbs:
+            start, end = (verb.start, phrase.end) if verb.start < phrase.start else (phrase.start, verb.end)
+            self.found.append(
+                Concept(f"{verb.text} {phrase.text}", "event", start, end, verb.negated or phrase.negated)
+            )
 
-    def close_verbs(self, quietly: bool = False) -> None:
-        """A verb that found no object is an event by itself, if it says enough."""
+    def close_verbs(self, before_infinitive: bool = False) -> None:
+        """A verb that found no object is an event by itself, if it says enough. "Tried to" does not."""
         if not self.has_object:
-            for text, start, stop, negated in self.verbs:
-                if " " in text or (not (quietly or text in listed.LIGHT_VERBS) and text.isalpha()):
-                    self.found.append(Concept(text, "event", start, stop, negated))
+            for verb in self.verbs:
+                if " " in verb.text or (
+                    not (before_infinitive or verb.text in listed.LIGHT_VERBS) and verb.text.isalpha()
+                ):
+                    self.found.append(Concept(verb.text, "event", verb.start, verb.end, verb.negated))
         self.verbs = []
         self.has_object = self.is_saturated = False
 
