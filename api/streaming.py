@@ -31,11 +31,11 @@ def feed(
     from nearkb.workers.admin import connect
     from nearkb.workers.feed import Feed
 
-    texts = [texts] if isinstance(texts, str) else texts
+    texts = [texts] if isinstance(texts, str | bytes) else texts
     named = texts.items() if isinstance(texts, Mapping) else (("", text) for text in texts)
     with connect(cluster or Cluster.from_environment()) as admin:
         run = Feed(admin)
-        sent = run.send(piece for name, text in named for piece in pieces(Document(text, str(name))))
+        sent = run.send(piece for name, text in named for piece in pieces(_document(str(name), text)))
         if wait:
             run.wait(timeout)
     return sent
@@ -72,3 +72,9 @@ def subscribe(topic: str, cluster: Cluster | None = None, from_beginning: bool =
         decode_event(topic, record.value) if record.value else Retraction(*record.key.decode().split("|"))
         for record in records
     )
+
+
+def _document(name: str, text: object) -> Document:
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a string, not {type(text).__name__}.")
+    return Document(text, name)

@@ -28,6 +28,7 @@ _FIGURES = ("score", "f0", "f2", "f3", "fact")
 @options.cluster
 def near(typed: tuple[str, ...], kb: Path | None, mining: Mining, limit: int, cluster: Cluster) -> None:
     """List what is found near an object, or near several, the best first. Quote a name of several words."""
+    typed = tuple(name for argument in typed for name in argument.split(",") if name.strip())
     scene = _scene(kb or cluster, replace(mining, evidence=False), typed, limit)
     given = list(dict.fromkeys(naming.object for naming in scene.given))
     for naming in (naming for naming in scene.given if naming.similarity):
@@ -82,15 +83,16 @@ def facts(kb: Path | None, limit: int, cluster: Cluster) -> None:
     "--format",
     "format_name",
     type=click.Choice(list(FORMATS)),
-    default="jsonl",
-    show_default=True,
+    help="By default the output file's extension, or else jsonl.",
 )
 @click.option("--facts", "only_facts", is_flag=True, help="Only the pairs that are facts.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, allow_dash=True), default="-", help="A file to write.")
 @options.kb
 @options.cluster
-def export(format_name: str, only_facts: bool, output: str, kb: Path | None, cluster: Cluster) -> None:
+def export(format_name: str | None, only_facts: bool, output: str, kb: Path | None, cluster: Cluster) -> None:
     """Write out all pairs, or only facts."""
+    extension = Path(output).suffix.lower().removeprefix(".")
+    format_name = format_name or (extension if extension in FORMATS else "jsonl")
     if format_name == "parquet" and output == "-" and sys.stdout.isatty():
         raise click.UsageError("Parquet is binary. Give it a file with -o.")
     with open_reader(kb or cluster, Mining(evidence=False)) as base, click.open_file(output, "wb") as file:

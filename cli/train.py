@@ -1,5 +1,8 @@
 """The command that rebuilds the shipped models, and makes others."""
 
+import os
+from pathlib import Path
+
 import click
 
 from nearkb.cli import options
@@ -31,8 +34,8 @@ def train(models: tuple[str, ...], training: Training) -> None:
     if len({"classifier", *_IN_PLACE_OF_CLASSIFIER}.intersection(chosen)) > 1:
         raise click.UsageError("A folder holds one classifier. Train each into its own --out.")
     with needing_extra("paper"):
-        from nearkb.models.training.recipes import Recipes
-    recipes = Recipes(training)
-    for model in chosen:
-        recipes.make(model)
+        from nearkb.models.training import recipes
+    if not os.access(next(filter(Path.exists, [training.out, *training.out.resolve().parents])), os.W_OK):
+        raise click.UsageError(f"{training.out} cannot be written. Choose another --out.")
+    recipes.train(chosen, training)
     note(f"Done. Use it with: --model {training.out}")

@@ -20,6 +20,8 @@ class KB:
 
     def near(self, *objects: str, limit: int = 20) -> Scene:
         """What is found near one object, or what else is probably in a scene that has several."""
+        if not all(isinstance(typed, str) for typed in objects):
+            raise TypeError('Pass each object as a string of its own: near("knife", "fork").')
         if not 0 < len(objects) <= MAX_SCENE_OBJECTS:
             raise NearKBError(f"Name from 1 to {MAX_SCENE_OBJECTS} objects.")
         given = [self._names.with_neighbours(self._base, typed) for typed in objects]

@@ -97,6 +97,11 @@ class Mining:
     concept_parser: ConceptParser = "full"
     concept_words: ConceptWords = "lemma"
 
+    def __post_init__(self) -> None:
+        for name in ("model", "objects"):
+            if isinstance(path := getattr(self, name), str):
+                object.__setattr__(self, name, Path(path))
+
 
 @dataclass(frozen=True)
 class Service:

@@ -18,6 +18,7 @@ from nearkb.schemas.limits import MAX_WORD_CHARS
 from nearkb.schemas.messages import Mention
 
 _WORD = re.compile(r"[^\W\d_][\w'.&-]*")
+_LETTER_PREFIXES = frozenset("etuvx")
 _MAX_COMPOUND_WORDS = 3
 # Each verb joins each object, so without a bound two long lists would multiply.
 _MAX_COORDINATED = 6
@@ -144,7 +145,11 @@ class _Parse:
         words, stop = self.words, self.ends[end - 1]
         text = self.lemmas[end - 1]
         if head_start < end - 1:
-            kept = [token for token in range(head_start, end - 1) if self.is_content(token)]
+            kept = [
+                token
+                for token in range(head_start, end - 1)
+                if self.is_content(token) or words[token] in _LETTER_PREFIXES
+            ]
             kept = kept[1 - _MAX_COMPOUND_WORDS :]
             text, head_start = " ".join([*(words[token] for token in kept), text]), min(kept, default=end - 1)
         self.found.append(Concept(text, "object", self.starts[head_start], stop, negated))
@@ -163,6 +168,8 @@ class _Parse:
         negated = self.has_negation and self.is_negated_verb(first, last)
         if self.verbs:
             gap = tags[self.position : first]
+            if gap == patterns.TO and self.verbs[-1].text in listed.OMISSIONS:
+                negated = not negated
             # In "wash and dry the dishes", the first verb waits for the object of the second.
             if self.has_object or gap not in patterns.CONJUNCTIONS:
                 self.close_verbs(before_infinitive=gap == patterns.TO)
@@ -197,6 +204,9 @@ class _Parse:
     def phrasal_verb(self, verb: int) -> tuple[str, int]:
         """The verb with its particle, or as a known expression such as "fall asleep", and the last token next to it."""
         lemma, following = self.lemmas[verb], self.tags[verb + 1]
+        is_active = self.tags[verb] != patterns.PAST_PARTICIPLE
+        if following == patterns.PREPOSITION and is_active and (lemma, self.words[verb + 1]) in listed.PHRASAL_VERBS:
+            following = patterns.PARTICLE
         if following == patterns.PARTICLE or (
             following == patterns.ADVERB and self.words[verb + 1] in listed.PARTICLES
         ):

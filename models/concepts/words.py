@@ -12,6 +12,12 @@ SUBORDINATORS = _words("because although though while if unless whether than tha
 NO_ATTACHMENT = _words("by like as except despite during since until after before besides unlike")
 """A noun phrase after one of these is no object of the verb."""
 PARTICLES = _words("up down off out away back aside apart")
+PHRASAL_VERBS = frozenset(
+    {("put", "on"), ("try", "on"), ("turn", "on"), ("switch", "on"), ("plug", "in"), ("run", "out")}
+)
+"""These are phrasal even where the tagger sees a preposition."""
+OMISSIONS = _words("forget fail refuse neglect")
+"""Whoever forgets to buy milk buys none."""
 COPULAS = _words("be seem look feel become taste smell sound remain")
 PASSIVE_AUXILIARIES = _words("be get")
 LIGHT_VERBS = _words(
@@ -23,5 +29,5 @@ MEASURES = _words("lot couple kind sort type number bit deal plenty bunch pair g
 """In "buy a lot of fruit", it is fruit that is bought."""
 EMPTY_NOUNS = _words(
     "something anything nothing everything someone anyone everyone somebody anybody everybody nobody none one other "
-    "today yesterday tomorrow tonight course"
+    "today yesterday tomorrow tonight course am pm"
 )

@@ -14,6 +14,11 @@ from nearkb.models.text.tokens import Tokenizer
 
 _LETTER_CODES = np.frombuffer(LETTERS.encode(), dtype=np.uint8)
 _JOINS_COMPOUND = np.array([letter in NOUNS + HYPHEN for letter in LETTERS])
+_IS_NOUN = np.array([letter in NOUNS for letter in LETTERS])
+_AFTERWORDS = frozenset(
+    {"today", "yesterday", "tomorrow", "tonight", "online", "offline", "outside", "inside", "nearby", "upstairs"}
+    | {"downstairs", "indoors", "outdoors", "overhead", "lol", "haha", "btw", "tho", "asap", "ugh", "please"}
+)
 
 
 class Sentence(NamedTuple):
@@ -43,6 +48,11 @@ class Analyzer:
         # An emoji or a mark of emphasis, taken for a noun, would hide the real noun before it.
         is_symbol = np.array([word != "-" and not any(map(str.isalnum, word)) for word in tokens.words.tolist()])
         tag_ids[is_symbol[tokens.word_ids] & _JOINS_COMPOUND[tag_ids]] = PENN_TAGS.index(OTHER)
+
+        # In "rented a car online" and "sold the car yesterday", the car is the head noun.
+        is_afterword = np.array(list(map(_AFTERWORDS.__contains__, tokens.words.tolist())))[tokens.word_ids]
+        is_noun = _IS_NOUN[tag_ids]
+        tag_ids[1:][is_afterword[1:] & is_noun[1:] & is_noun[:-1]] = PENN_TAGS.index("RB")
 
         # Each distinct word and tag is lemmatized once for the whole batch.
         readings, reading_ids = np.unique(tokens.word_ids * len(LETTERS) + tag_ids, return_inverse=True)

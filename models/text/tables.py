@@ -16,8 +16,10 @@ def read_table(file: Path) -> Iterator[tuple[int, list[str]]]:
         for number, line in enumerate(lines_of(file, "utf-8"), 1):
             if line.strip() and (line[0] != "#" or "\t" in line.rstrip()):
                 yield number, split_fields(line)
-    except (UnicodeError, *READ_ERRORS) as error:
-        raise InputError(f"{file} cannot be read as UTF-8 text: {error}") from error
+    except UnicodeError as error:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8, or convert it with iconv.") from error
+    except READ_ERRORS as error:
+        raise InputError(f"{file} cannot be read: {error}") from error
 
 
 def split_fields(line: str) -> list[str]:

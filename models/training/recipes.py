@@ -2,9 +2,10 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from nearkb.models import shipped
@@ -40,20 +41,27 @@ _REHEARSED_FILLINGS = 12
 _REHEARSED_SENTENCES_PER_SOURCE = 60_000
 
 
-@dataclass
-class Recipes:
-    settings: Training
+def train(names: Iterable[str], settings: Training) -> None:
+    """The output folder changes only once all are made, so a failed run never passes for a trained model."""
+    start = shipped.folder(Mining(settings.model))
+    with TemporaryDirectory() as scratch:
+        # It is always a whole set, so later models are trained on the earlier ones that are in it.
+        for model in filter(Path.is_file, start.iterdir()):
+            earlier = settings.out / model.name
+            shutil.copyfile(earlier if earlier.exists() and not settings.model else model, Path(scratch, model.name))
+        recipes = _Recipes(settings, Path(scratch))
+        for name in names:
+            recipes.make(name)
+        settings.out.mkdir(parents=True, exist_ok=True)
+        for model in Path(scratch).iterdir():
+            shutil.copyfile(model, settings.out / model.name)
 
-    def __post_init__(self) -> None:
-        self._out, self._wordnet = self.settings.out, WordNet(self.settings.wordnet)
-        self._classifier_path = self._out / shipped.CLASSIFIER
-        self._mining = Mining(model=self._out, device=self.settings.device)
-        # The folder is always a whole set, so later models are trained on the earlier ones that are in it.
-        start = shipped.folder(Mining(self.settings.model))
-        self._out.mkdir(parents=True, exist_ok=True)
-        for model in start.iterdir():
-            if model.is_file() and not (self._out / model.name).exists():
-                shutil.copyfile(model, self._out / model.name)
+
+class _Recipes:
+    def __init__(self, settings: Training, out: Path) -> None:
+        self.settings, self._out, self._wordnet = settings, out, WordNet(settings.wordnet)
+        self._classifier_path = out / shipped.CLASSIFIER
+        self._mining = Mining(model=out, device=settings.device)
 
     def make(self, name: str) -> None:
         logger.info("making %s", name)
@@ -86,7 +94,12 @@ class Recipes:
         with needing_extra("train"):
             from nearkb.models.training.space import build_space
         is_conceptnet = all(map(is_conceptnet_dump, self.settings.assertions))
-        build_space(self._assertions(), load_vectors(self._mining), is_conceptnet).save(self._out)
+        space = build_space(self._assertions(), load_vectors(self._mining), is_conceptnet)
+        space.save(self._out)
+        relations = ", ".join(map(repr, space.relations[:5]))
+        logger.info(
+            "%d concepts, %d assertions; relations: %s …", len(space.concepts), len(space.assertions), relations
+        )
 
     def classifier(self) -> None:
         random, extractor = Random(SEED), load_extractor(self._mining)
@@ -144,7 +157,10 @@ class Recipes:
         if not (labelled := labelled_questions(extractor, rows)):
             raise NearKBError("No labelled sentence mentions both its objects. The columns are sentence, a, b, label.")
         if len(labelled) < len(rows):
-            logger.warning("Left out, as they do not mention both objects: %d of the rows", len(rows) - len(labelled))
+            first = next(row for row in rows if not labelled_questions(extractor, [row]))
+            logger.warning(
+                "Rows left out, as they lack an object: %d. The first: %r", len(rows) - len(labelled), first[:3]
+            )
         return labelled
 
     def _teacher(self, extractor: Extractor, labelled: list[tuple[Question, bool]]) -> "Teacher":

@@ -66,6 +66,7 @@ def calibrate(student: Classifier, held_out: Sequence[tuple[Question, bool]]) ->
     weight, bias = student.network.head.decide[-1].parameters()
     weight.data *= slope
     bias.data = slope * bias.data + intercept
+    student.network.eval()  # which makes the layers pack their weights anew
 
 
 def save(student: Classifier, path: Path) -> None:

@@ -32,7 +32,7 @@ async function bestFacts(wanted) {
     [objectLink(pair.a), " · ", objectLink(pair.b)], meter(pair.score), pairLink([], pair, count(pair.f3, "sentence"))));
   const examples = common.items.flatMap(({ object }, index) => [index ? ", " : "", objectLink(object)]);
   const notice = !examples.length
-    ? ["The KB is empty. Add text with nearkb feed or nearkb mine, or try a text below."]
+    ? ["The KB is empty. Send text with nearkb feed, or mine a folder and serve it afresh. You can also try a text below."]
     : [rows.length ? "" : "No pair has enough support to be a fact yet. ", "Most mentioned: ", ...examples];
   return { title: "Best facts", notice, header: "Pair", rows, page };
 }

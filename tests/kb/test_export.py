@@ -53,6 +53,11 @@ def test_every_format_holds_the_rows_of_json_lines(export, read):
     assert list(read(export(name, "--facts"))) == [row for row in rows if row["fact"]] != []
 
 
+def test_a_files_extension_chooses_the_format(nearkb, export, tmp_path):
+    nearkb("export", "--kb", tmp_path, "-o", tmp_path / "pairs.tsv")
+    assert (tmp_path / "pairs.tsv").read_bytes() == export("tsv")
+
+
 def test_an_empty_kb_is_still_a_parquet_file():
     FORMATS["parquet"]([], file := io.BytesIO())
     assert read_parquet(file.getvalue()) == []

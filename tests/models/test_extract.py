@@ -42,6 +42,7 @@ def objects(extractor, text):
         ("On board there was no sign of a rope for ten yards.", ["rope"]),
         ("The sign is by the board in the yard.", ["sign", "board", "yard"]),
         ("Rose said that the aeroplanes and the harbour were mine.", ["airplane", "harbor"]),
+        ("I sold the car yesterday and rented a van online lol", ["car", "van"]),
         ("Justice is a matter of opinion.", []),
     ],
 )

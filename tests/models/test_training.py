@@ -147,3 +147,10 @@ def test_vectors_are_built_with_a_space_that_fits_them(nearkb, data, nli, wordne
     views = ("--word-vectors", pipeline, "--sentence-encoder", nli, "--wordnet", wordnet)
     nearkb("train", "vectors", "--assertions", data / "facts.tsv", *views, "--out", data / "out")
     assert nearkb("similar", "sofa", "--model", data / "out").stdout.splitlines()[1].split()[0] == "couch"
+
+
+def test_a_failed_run_leaves_no_folder_to_mistake_for_a_model(nearkb, tmp_path):
+    (tmp_path / "labels.tsv").write_text("A cup on a hat.\tcup\that\t1", "utf-16")
+    failed = nearkb("train", "--labels", tmp_path / "labels.tsv", "--out", tmp_path / "out", fails=True)
+    assert "Save it as UTF-8" in failed.stderr
+    assert not (tmp_path / "out").exists()
