@@ -31,15 +31,19 @@ def run(texts, scratch):
     messages, sentences = score_messages(load_scorer(Mining()), "bench", candidates, _PARTITIONS)
     updates = [(pair.key, pair.confidence / CONFIDENCE_SCALE) for sentence in sentences for pair in sentence.pairs]
     with Kafka(scratch) as kafka:
-        ours = len(updates) / _our_seconds(kafka.new_cluster(partitions=_PARTITIONS), scratch, messages)
-        yield f"nearkb: {ours:,.0f} of {len(updates):,} pair updates a CPU second"
-        for name, program in [("Quix Streams", "quix_sums.py"), ("plain Faust", "faust_sums.py")]:
-            theirs = len(updates) / _their_seconds(kafka.new_cluster(), scratch, program, updates)
-            yield f"{name}: {theirs:,.0f}, so nearkb is {ours / theirs:.1f} times as fast"
+        # The two quick ones take only seconds, so they take turns, and each one's best of three counts.
+        ours = quix = float("inf")
+        for _ in range(3):
+            ours = min(ours, _our_seconds(kafka.new_cluster(partitions=_PARTITIONS), scratch, messages))
+            quix = min(quix, _their_seconds(kafka.new_cluster(), scratch, "quix_sums.py", updates))
+        faust = _their_seconds(kafka.new_cluster(), scratch, "faust_sums.py", updates)
+    yield f"nearkb: {len(updates) / ours:,.0f} of {len(updates):,} pair updates a CPU second"
+    for name, theirs in [("Quix Streams", quix), ("plain Faust", faust)]:
+        yield f"{name}: {len(updates) / theirs:,.0f}, so nearkb is {theirs / ours:.1f} times as fast"
 
 
 def _our_seconds(cluster, scratch, messages):
-    with Fleet(cluster, scratch / "workers") as fleet:
+    with Fleet(cluster, scratch / cluster.prefix) as fleet:
         wait_until((member := fleet.start("aggregate", session_timeout=120)).is_ready)
         before = cpu_seconds(member.process.pid)
         with frozen(psutil.Process(member.process.pid)):
@@ -74,7 +78,7 @@ def _their_seconds(cluster, scratch, program, updates):
 
 
 def _send(cluster, topic, records):
-    producer = Producer({"bootstrap.servers": cluster.brokers, "queue.buffering.max.messages": 0})
+    producer = Producer({"log_level": 0, "bootstrap.servers": cluster.brokers, "queue.buffering.max.messages": 0})
     for record in records:
         producer.produce(topic, **record)
     producer.flush()

@@ -32,7 +32,9 @@ def run(texts, scratch):
         with Kafka(scratch / f"kafka{size}") as kafka, Fleet(kafka.new_cluster(), scratch / f"table{size}") as fleet:
             api.feed([], fleet.cluster)
             topics = fleet.cluster.topics
-            producer = Producer({"bootstrap.servers": kafka.address(), "queue.buffering.max.messages": 0})
+            producer = Producer(
+                {"log_level": 0, "bootstrap.servers": kafka.address(), "queue.buffering.max.messages": 0}
+            )
             for key, value in PAIRS.rows(dict.fromkeys(kb.keys(size), Totals(1, 9_000, 1))).items():
                 producer.produce(topics.changelog(topics.scores), value, key)
             producer.flush()

@@ -22,7 +22,7 @@ def run(texts, scratch):
     with Kafka(scratch) as kafka, workers(kafka, scratch) as fleet:
         cluster, sentences = fleet.cluster, cycle(texts.sentences)
         # These clients are written in C, and so leave the two cores to the workers.
-        producer = Producer({"bootstrap.servers": cluster.brokers, "linger.ms": 0})
+        producer = Producer({"log_level": 0, "bootstrap.servers": cluster.brokers, "linger.ms": 0})
 
         def send(messages):
             for message in messages:
@@ -52,7 +52,7 @@ def run(texts, scratch):
 def _listen(cluster, seen):
     """The nth probe is in the KB once the pair's f0 reaches n."""
     consumer = Consumer(
-        {"bootstrap.servers": cluster.brokers, "group.id": "bench", "isolation.level": "read_committed"}
+        {"log_level": 0, "bootstrap.servers": cluster.brokers, "group.id": "bench", "isolation.level": "read_committed"}
     )
     consumer.assign([TopicPartition(cluster.topics.pairs, partition_of(_PAIR, cluster.partitions), 0)])
     while len(seen) < _TICKS:

@@ -31,7 +31,12 @@ def run(texts, scratch):
             yield f"{name}: {median_seconds(*arguments):.2f} s"
 
         api.feed([], cluster)
-        settings = {"bootstrap.servers": cluster.brokers, "partitioner": "murmur2", "queue.buffering.max.messages": 0}
+        settings = {
+            "log_level": 0,
+            "bootstrap.servers": cluster.brokers,
+            "partitioner": "murmur2",
+            "queue.buffering.max.messages": 0,
+        }
         producer = Producer(settings)
         for topic, latest in records.items():
             for key, value in latest.items():

@@ -29,7 +29,7 @@ class KnowledgeBase:
 
     def pairs(self, only_facts: bool = False) -> Iterator[RankedPair]:
         """In the order of their keys."""
-        counts = dict(self.objects())
+        counts = self._store.object_counts()
         rows = self._facts() if only_facts else self._store.scan(PAIRS)
         return (_ranked(key, totals, counts) for key, totals in rows)
 
@@ -51,7 +51,7 @@ class KnowledgeBase:
     def near(self, names: Sequence[str], count: int) -> list[Neighbour]:
         """What else is probably there: the other objects, by the mean of their scores with those given."""
         totals = {name: dict(self._supported(name)) for name in names}
-        counts = OBJECTS.read(self._store, list(set(totals).union(*totals.values())))
+        counts = self._store.object_counts()
         sums: defaultdict[str, float] = defaultdict(float)
         for name, others in totals.items():
             own = counts.get(name, 0)

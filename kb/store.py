@@ -1,13 +1,14 @@
 """A KB in a local RocksDB folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from threading import Lock
 from typing import Any, Self
 
 from rocksdict import AccessType, BlockBasedOptions, DBCompressionType, Options, Rdict, WriteBatch, WriteOptions
 
 from nearkb.kb.manifest import read_manifest
-from nearkb.kb.rows import FACT_INDEX, PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
+from nearkb.kb.rows import FACT_INDEX, OBJECTS, PAIRS, REVERSED_PAIRS, RowKind, Rows, Value
 from nearkb.schemas.errors import NearKBError
 
 DATABASE_FOLDER = "rocksdb"
@@ -49,6 +50,8 @@ class Store(Database):
             raise NearKBError(f"Cannot open the KB in {folder}: {cause}.") from error
         self._writable = writable
         self.writes = 0
+        self._counts: dict[str, int] | None = None
+        self._counts_lock = Lock()
         read_manifest(self)
 
     def __enter__(self) -> Self:
@@ -66,6 +69,13 @@ class Store(Database):
                 break
             yield key[1:].decode(), decode(value)
 
+    def object_counts(self) -> Mapping[str, int]:
+        """Kept in memory from the first call, since a ranking needs thousands. Look them up; do not iterate."""
+        with self._counts_lock:
+            if self._counts is None:
+                self._counts = dict(self.scan(OBJECTS))
+            return self._counts
+
     def write(self, rows: Rows) -> None:
         indexes: Rows = {}
         for key, value in rows.items():
@@ -74,12 +84,18 @@ class Store(Database):
                 indexes[b"%b%b|%b" % (REVERSED_PAIRS.prefix, b, a)] = value
                 if totals.is_fact:
                     indexes |= FACT_INDEX.rows({key[1:].decode(): True})
-        super().write(rows | indexes)
-        self.writes += 1
+        with self._counts_lock:
+            super().write(rows | indexes)
+            if self._counts is not None:
+                counted = (row for row in rows.items() if row[0].startswith(OBJECTS.prefix))
+                self._counts.update({key[1:].decode(): OBJECTS.decoder.decode(value) for key, value in counted})
+            self.writes += 1
 
     def clear(self) -> None:
-        self._database.delete_range(b"", b"\xff")
-        self.writes += 1
+        with self._counts_lock:
+            self._database.delete_range(b"", b"\xff")
+            self._counts = None
+            self.writes += 1
 
 
 def _options() -> Options:
