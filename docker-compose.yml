@@ -19,7 +19,7 @@ x-worker: &worker
 
 services:
   kafka:
-    image: apache/kafka:4.4.0
+    image: apache/kafka:4.2.2  # not 4.3 or 4.4: see docs/operating.md
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]

@@ -20,7 +20,8 @@ from nearkb.schemas.errors import NearKBError
 
 logger = logging.getLogger(__name__)
 
-KAFKA_VERSION = "4.4.0"
+# 4.3 and 4.4 can leave a committed transaction open for ever when a broker stops (KAFKA-20734).
+KAFKA_VERSION = "4.2.2"
 LOOPBACK = "127.0.0.1"
 _ARTIFACTS = f"org.apache.kafka:kafka_2.13:{KAFKA_VERSION}+org.slf4j:slf4j-simple:1.7.36"
 _MIN_JAVA = 17

@@ -2,7 +2,7 @@
 
 To take a partition:
 1. Start its transactional producer, which fences the previous owner and aborts its open transaction.
-2. Read the changelog from where the local store ends.
+2. Wait until the changelog has no open transaction, and read it from where the local store ends.
 
 For each batch:
 3. Send the output and the changed rows.
@@ -16,11 +16,15 @@ A crash between any two steps replays the batch, and `kb.duplicates` recognises 
 from aiokafka import AIOKafkaProducer, TopicPartition
 
 from nearkb.kb.rows import Rows
+from nearkb.schemas.errors import NearKBError
 from nearkb.schemas.settings import Cluster
 from nearkb.workers import metrics
 from nearkb.workers.faust_internals import TablePartition
 from nearkb.workers.outbox import Outbox, send
-from nearkb.workers.reading import read_to_end
+from nearkb.workers.reading import read_to_end, wait_for_transactions
+
+# Longer than Kafka takes to abort the transaction of a worker that died.
+_SETTLE_SECONDS = 90
 
 
 class OwnedPartition:
@@ -30,6 +34,12 @@ class OwnedPartition:
         self._producer = producer
 
     async def restore(self, cluster: Cluster) -> None:
+        # A read stops short of an open transaction, and counting on from there would undo its rows.
+        if not await wait_for_transactions(cluster, self._changelog, _SETTLE_SECONDS):
+            raise NearKBError(
+                f"Partition {self._changelog.partition} of {self._changelog.topic} has a transaction that never ends, "
+                "as Kafka 4.3 and 4.4 can leave when a broker stops (KAFKA-20734). See Repairs in docs/operating.md."
+            )
         async for records, remaining in read_to_end(cluster, {self._changelog: self.store.changelog_end}):
             self.store.apply({record.key: record.value for record in records}, records[-1].offset + 1)
             metrics.RESTORED_RECORDS.inc(len(records))

@@ -1,5 +1,7 @@
 """Reads topic partitions with aiokafka, without a consumer group."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
@@ -51,6 +53,21 @@ async def read_to_end(cluster: Cluster, starts: Mapping[Any, int]) -> AsyncItera
         while remaining := await reader.remaining():
             for records in await reader.poll():
                 yield records, remaining
+
+
+async def wait_for_transactions(cluster: Cluster, partition: TopicPartition, seconds: float) -> bool:
+    """Whether all that the partition holds now is committed or aborted within `seconds`."""
+    deadline, options = time.monotonic() + seconds, cluster.client_options()
+    async with (
+        AIOKafkaConsumer(**options) as written,
+        AIOKafkaConsumer(**options, isolation_level="read_committed") as settled,
+    ):
+        end = (await written.end_offsets([partition]))[partition]
+        while (await settled.end_offsets([partition]))[partition] < end:
+            if time.monotonic() > deadline:
+                return False
+            await asyncio.sleep(0.1)
+    return True
 
 
 def latest_values(records: list[ConsumerRecord]) -> dict[bytes, bytes]:

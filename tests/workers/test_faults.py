@@ -1,13 +1,16 @@
 import time
+from contextlib import closing
 from random import Random
 
 import pytest
+from kafka import KafkaProducer
 from kafka.admin import ConfigResource
 
+from nearkb.workers import ownership
 from nearkb.workers.admin import connect
 from nearkb.workers.progress import wait_for_kb
 from tests.harness.faults import ALL_FAULTS, run_faults
-from tests.harness.fleet import with_early_acknowledgement, without_duplicate_detection
+from tests.harness.fleet import Fleet, with_early_acknowledgement, without_duplicate_detection
 from tests.harness.kafka import produce, read_records, wait_until
 from tests.harness.totals import WrongTotals, check_topics_against_text, random_documents
 
@@ -68,3 +71,22 @@ def test_rewinding_every_group_changes_no_total(cluster, fleet):
         wait_for_kb(admin, 60)
     assert aggregate.metric("nearkb_duplicates_total") > 0
     check_topics_against_text(cluster.brokers, cluster.topics, documents)
+
+
+def with_little_patience():
+    ownership._SETTLE_SECONDS = 1
+
+
+def test_a_table_is_not_restored_short_of_an_open_transaction(cluster, fleet, tmp_path):
+    with connect(cluster) as admin:
+        admin.ensure_topics()
+    with closing(KafkaProducer(bootstrap_servers=cluster.brokers, transactional_id=cluster.prefix)) as hanging:
+        hanging.init_transactions()
+        hanging.begin_transaction()
+        hanging.send(cluster.topics.changelog(cluster.topics.texts[0]), b"1", b"row", partition=0).get(60)
+        with Fleet(cluster, tmp_path / "impatient", with_little_patience) as impatient:
+            assert "a transaction that never ends" in impatient.start("extract").exit_message()
+        patient = fleet.start("extract")
+        hanging.commit_transaction()
+    wait_until(patient.is_ready)
+    assert patient.metric("nearkb_restored_records_total") == 1
