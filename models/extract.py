@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from nearkb.models import shipped
 from nearkb.models.concepts.finder import ConceptFinder
 from nearkb.models.matcher import ObjectMatcher
@@ -65,25 +67,27 @@ class Extractor:
         result.sentences = len(texts)
 
         sentences = self.analyze(texts)
-        all_mentions = list(map(self.find_objects, sentences))
-        concepts = iter(self.find_concepts(sentences, all_mentions) if with_concepts else ())
-        for position, sentence, mentions in zip(positions, sentences, all_mentions, strict=True):
-            result.tokens += len(sentence.words)
-            objects = list(dict.fromkeys([mention.object for mention in mentions]))
-            if with_concepts:
-                found = SentenceConcepts(sentence.text, next(concepts), objects)
-                result.concepts.setdefault(position[0], []).append(found)
-            if max(map(len, sentence.words)) > MAX_WORD_CHARS:
-                result.skips[position[0], LONG_WORD] += 1
-            if len(sentence.words) > MAX_SENTENCE_TOKENS:
+        result.tokens = int(sentences.lengths.sum())
+        for number in np.unique(sentences.numbers[sentences.ends - sentences.starts > MAX_WORD_CHARS]).tolist():
+            result.skips[positions[number][0], LONG_WORD] += 1
+        all_mentions = self.find_objects(sentences)
+        all_objects = [list({mention.object: None for mention in own}) if own else [] for own in all_mentions]
+        if with_concepts:
+            found = map(SentenceConcepts, texts, self.find_concepts(sentences, all_mentions), all_objects)
+            for (offset, _), each in zip(positions, found, strict=True):
+                result.concepts.setdefault(offset, []).append(each)
+
+        bounds = sentences.firsts.tolist(), sentences.separators.tolist()
+        for position, text, mentions, objects, first, end in zip(
+            positions, texts, all_mentions, all_objects, *bounds, strict=True
+        ):
+            if end - first > MAX_SENTENCE_TOKENS:
                 result.skips[position[0], LONG_SENTENCE] += 1
             elif len(objects) > MAX_SENTENCE_OBJECTS:
                 result.skips[position[0], TOO_MANY_OBJECTS] += 1
             elif len(objects) == 1:
                 result.candidates.append(Candidate(position, mentions[:1]))
             elif objects:
-                document_id = documents[position[0]].id
-                result.candidates.append(
-                    Candidate(position, mentions, document_id, sentence.text, sentence.words, sentence.tags)
-                )
+                words, tags = sentences.word_list[first:end], sentences.tags[first:end]
+                result.candidates.append(Candidate(position, mentions, documents[position[0]].id, text, words, tags))
         return result

@@ -1,16 +1,18 @@
-"""A linear layer with its activation. On a processor it runs through oneDNN, as torch.compile would have it.
+"""Linear layers with their activations. On a processor they run through oneDNN, as torch.compile would have it.
 
 That is twice as fast on AMD processors as torch's default BLAS, and needs no compiler.
 """
 
-from typing import Literal
+from typing import Literal, Self
 
 import torch
 from torch import Tensor, nn
 
 # oneDNN compiles a kernel for each shape, so the rows are padded to a few sizes.
 _ROW_STEP = 64
+_USUAL_ROWS = 2_048
 _ACTIVATIONS = {"none": nn.Identity(), "relu": nn.ReLU(), "gelu": nn.GELU()}
+_THREE_IN_A_ROW = [0, 1], [1, 1], [1, 1], 1  # padding, stride, dilation and groups
 
 
 class Linear(nn.Linear):
@@ -19,19 +21,54 @@ class Linear(nn.Linear):
         self._activation = activation
         self._packed: Tensor | None = None
 
-    def train(self, mode: bool = True) -> "Linear":
+    def train(self, mode: bool = True) -> Self:
         self._packed = None
         return super().train(mode)
 
     def forward(self, input: Tensor) -> Tensor:
-        if self.training or not input.is_cpu or not torch.backends.mkldnn.is_available():
+        if not self._uses_onednn(input):
             output: Tensor = _ACTIVATIONS[self._activation](super().forward(input))
             return output
         if self._packed is None:
-            self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight.detach(), 16 * _ROW_STEP)
-        flat = input.reshape(-1, self.in_features)
-        rows = len(flat)
-        if rows % _ROW_STEP:
-            flat = nn.functional.pad(flat, (0, 0, 0, -rows % _ROW_STEP))
-        padded: Tensor = torch.ops.mkldnn._linear_pointwise(flat, self._packed, self.bias, self._activation, [], "none")
-        return padded[:rows].view(*input.shape[:-1], self.out_features)
+            self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight.detach(), _USUAL_ROWS)
+        return _multiply(input, self._packed, self.bias, self._activation)
+
+    def _uses_onednn(self, input: Tensor) -> bool:
+        return not self.training and input.is_cpu and torch.backends.mkldnn.is_available()
+
+
+class Window(Linear):
+    """A layer over each row and its two neighbours, with zeros past the ends."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(3 * width, width, "relu")
+
+    def forward(self, input: Tensor) -> Tensor:
+        rows, width = input.shape
+        if not self._uses_onednn(input):
+            padded = nn.functional.pad(input, (0, 0, 1, 1))
+            return super().forward(torch.cat([padded[:-2], padded[1:-1], padded[2:]], dim=1))
+        if self._packed is None:
+            kernel = self.weight.detach().view(width, 1, 3, width).permute(0, 3, 1, 2).contiguous()
+            shape = [1, width, 1, _USUAL_ROWS]
+            self._packed = torch.ops.mkldnn._reorder_convolution_weight(kernel, *_THREE_IN_A_ROW, shape)
+        image = _padded(input).view(1, 1, -1, width).permute(0, 3, 1, 2)
+        output: Tensor = torch.ops.mkldnn._convolution_pointwise(
+            image, self._packed, self.bias, *_THREE_IN_A_ROW, self._activation, [], ""
+        )
+        return output.permute(0, 2, 3, 1).view(-1, width)[:rows]
+
+    def terms(self, input: Tensor) -> Tensor:
+        """What each row would add to a window's sum: from its left, from its middle and from its right."""
+        by_place = torch.cat(self.weight.split(self.out_features, dim=1))
+        return _multiply(input, by_place, None, "none") if self._uses_onednn(input) else input @ by_place.T
+
+
+def _multiply(input: Tensor, weight: Tensor, bias: Tensor | None, activation: str) -> Tensor:
+    flat = input.flatten(end_dim=-2)
+    output: Tensor = torch.ops.mkldnn._linear_pointwise(_padded(flat), weight, bias, activation, [], "none")
+    return output[: len(flat)].view(*input.shape[:-1], output.shape[1])
+
+
+def _padded(rows: Tensor) -> Tensor:
+    return nn.functional.pad(rows, (0, 0, 0, missing)) if (missing := -len(rows) % _ROW_STEP) else rows

@@ -1,16 +1,13 @@
-"""Finds the physical objects that a sentence mentions."""
+"""Finds the physical objects that sentences mention."""
 
-import re
+import numpy as np
 
 from nearkb.models.senses import is_name, is_set_phrase
-from nearkb.models.text.analyzer import Sentence
 from nearkb.models.text.lemmas import Lemmatizer
+from nearkb.models.text.tagged import Sentences
 from nearkb.models.text.tags import COMMON_NOUNS, HYPHEN, NOUNS
 from nearkb.models.vocabulary import Vocabulary
 from nearkb.schemas.messages import Mention
-
-# Only the last noun of a compound is a thing in the scene: "kitchen door" has no kitchen.
-_HEAD_NOUN = re.compile(f"[{NOUNS}](?![{COMMON_NOUNS}{HYPHEN}])")
 
 
 class ObjectMatcher:
@@ -18,45 +15,59 @@ class ObjectMatcher:
         # A possessive is a token of its own: "baker's rack" is matched as "baker 's rack".
         self._objects = {name.replace("'s ", " 's "): thing for name, thing in vocabulary.objects.items()}
         self._lemmatizer = lemmatizer
-        names = [name.split(" ") for name in self._objects]
-        self._name_endings = {" ".join(words[start:]) for words in names for start in range(len(words))}
+        self._words = frozenset(self._objects)
+        self._modifiers = frozenset(word for name in self._objects if " " in name for word in name.split(" ")[:-1])
+        self._name_endings = set()
+        for name in self._objects:
+            while name := name.partition(" ")[2]:
+                self._name_endings.add(name)
 
-    def __call__(self, sentence: Sentence) -> list[Mention]:
-        """Mentions in text order, the longest name winning where they overlap."""
-        mentions: list[Mention] = []
-        for head in _HEAD_NOUN.finditer(sentence.tags):
-            last = head.start()
-            word, lemma = sentence.words[last], sentence.lemmas[last]
-            found = self._longest_name(sentence, last, word)
-            if lemma != word and (by_lemma := self._longest_name(sentence, last, lemma)):
-                found = by_lemma if not found or by_lemma[0] < found[0] else found
-            if not found:
-                continue
-            first, name = found
-            if first == last and (
-                is_set_phrase(sentence, last)
-                or (head[0] not in COMMON_NOUNS and is_name(sentence, last, self._lemmatizer))
+    def __call__(self, sentences: Sentences) -> list[list[Mention]]:
+        """Each sentence's mentions in text order, the longest name winning where they overlap."""
+        # Only the last noun of a compound is a thing in the scene: "kitchen door" has no kitchen.
+        heads = np.flatnonzero(sentences.tagged(NOUNS) & ~np.roll(sentences.tagged(COMMON_NOUNS + HYPHEN), -1))
+        is_hyphen = sentences.words.are("-")
+        may_be_long = sentences.words[heads - 1].among(self._modifiers) | sentences.tagged(COMMON_NOUNS)[heads - 1]
+        may_be_long |= is_hyphen[heads - 1] | is_hyphen[heads - 2]
+        may_match = may_be_long | sentences.words[heads].among(self._words) | sentences.lemmas[heads].among(self._words)
+        heads, numbers = heads[may_match], sentences.numbers[heads[may_match]]
+        columns = heads, may_be_long[may_match], sentences.lemmas[heads].spelled, numbers, sentences.firsts[numbers]
+
+        words, tags, objects = sentences.word_list, sentences.tags, self._objects
+        starts, ends = sentences.starts.data, sentences.ends.data
+        by_sentence: list[list[Mention]] = [[] for _ in sentences.texts]
+        for last, is_modified, lemma, number, opening in zip(*(column.tolist() for column in columns), strict=True):
+            word = words[last]
+            first, thing = last, objects.get(word) or objects.get(lemma)
+            if is_modified:
+                for head in (word,) if lemma == word else (word, lemma):
+                    if (longer := self._longest_name(words, tags, last, head)) and longer[0] < first:
+                        first, thing = longer
+            if thing is None or (
+                first == last
+                and (
+                    is_set_phrase(words, tags, last)
+                    or (tags[last] not in COMMON_NOUNS and is_name(words, opening, last, self._lemmatizer))
+                )
             ):
                 continue
-            while mentions and mentions[-1].last >= first:
+            mentions = by_sentence[number]
+            while mentions and mentions[-1].last >= first - opening:
                 mentions.pop()
-            mentions.append(Mention(self._objects[name], first, last, sentence.starts[first], sentence.ends[last]))
-        return mentions
+            mentions.append(Mention(thing, first - opening, last - opening, starts[first], ends[last]))
+        return by_sentence
 
-    def _longest_name(self, sentence: Sentence, last: int, head: str) -> tuple[int, str] | None:
-        """The first token and the vocabulary's spelling of the longest name that ends in `head`."""
-        words, tags = sentence.words, sentence.tags
-        found = (last, head) if head in self._objects else None
-        first, name = last, head
-        while first > 0:
-            hyphenated = first > 1 and words[first - 1] == "-"
+    def _longest_name(self, words: list[str], tags: str, last: int, head: str) -> tuple[int, str] | None:
+        """The first token and the object of the longest name of several tokens that ends in `head`."""
+        found, first, name = None, last, head
+        while True:
+            hyphenated = words[first - 1] == "-"
             first -= 2 if hyphenated else 1
             # "Arm-chair" and "arm chair" are an armchair. "A green house" is no greenhouse.
-            if (hyphenated or tags[first] in COMMON_NOUNS) and words[first] + name in self._objects:
-                found = first, words[first] + name
+            if (hyphenated or tags[first] in COMMON_NOUNS) and (thing := self._objects.get(words[first] + name)):
+                found = first, thing
             if name not in self._name_endings:
-                break
+                return found
             name = f"{words[first]} {name}"
-            if name in self._objects:
-                found = first, name
-        return found
+            if thing := self._objects.get(name):
+                found = first, thing

@@ -5,19 +5,20 @@ from itertools import product
 
 from nearkb.models.classifier import AnyClassifier, Question
 from nearkb.models.extract import Extractor
-from nearkb.models.text.analyzer import Sentence
 from nearkb.models.text.layout import plain
 from nearkb.models.text.lemmas import Lemmatizer
+from nearkb.models.text.tagged import Sentence
 from nearkb.models.text.tags import NOUNS
 from nearkb.models.vocabulary import normal_form, singular
+from nearkb.schemas.messages import Mention
 
 
 def pose_questions(extractor: Extractor, rows: Sequence[Sequence[str]]) -> list[Question | None]:
     """One question for each (sentence, a, b), or None where the sentence does not mention both."""
     questions: list[Question | None] = []
     sentences = extractor.analyze([" ".join(plain(text).split()) or "." for text, _, _ in rows])
-    for sentence, (_, a, b) in zip(sentences, rows, strict=True):
-        heads = (_heads(extractor, sentence, normal_form(name)) for name in (a, b))
+    for sentence, mentions, (_, a, b) in zip(sentences, extractor.find_objects(sentences), rows, strict=True):
+        heads = (_heads(sentence, mentions, normal_form(name), extractor.analyze.lemmatizer) for name in (a, b))
         pairs = [(min(pair), max(pair)) for pair in product(*heads) if pair[0] != pair[1]]
         closest = min(pairs, key=lambda pair: (pair[1] - pair[0], pair), default=None)
         questions.append(closest and Question(sentence.words, sentence.tags, [closest]))
@@ -31,11 +32,11 @@ def classify_rows(extractor: Extractor, classifier: AnyClassifier, rows: Sequenc
     return [next(answers)[0] if question else None for question in questions]
 
 
-def _heads(extractor: Extractor, sentence: Sentence, name: str) -> list[int]:
+def _heads(sentence: Sentence, mentions: list[Mention], name: str, lemmatizer: Lemmatizer) -> list[int]:
     """The tokens that mining would take for `name` or, failing that, any that spell it."""
-    if mined := [mention.last for mention in extractor.find_objects(sentence) if mention.object == name]:
+    if mined := [mention.last for mention in mentions if mention.object == name]:
         return mined
-    spelled = _spelled(sentence, name, extractor.analyze.lemmatizer)
+    spelled = _spelled(sentence, name, lemmatizer)
     return [token for token in spelled if sentence.tags[token] in NOUNS] or spelled
 
 

@@ -1,6 +1,5 @@
 """Tells when a word of the vocabulary is a name, or part of a set phrase, and so no thing."""
 
-from nearkb.models.text.analyzer import Sentence
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.text.tags import letters
 
@@ -60,22 +59,20 @@ _SELDOM_THINGS = frozenset({"ties"})
 _UNITS = frozenset({"yard", "yards", "knots", "steps"})
 
 
-def is_set_phrase(sentence: Sentence, token: int) -> bool:
-    """As in "on board", "no sign of him" and "ten yards"."""
-    words = sentence.words
-    if words[token] in _SELDOM_THINGS or (words[token] in _UNITS and sentence.tags[token - 1 : token] == _NUMBER):
+def is_set_phrase(words: list[str], tags: str, token: int) -> bool:
+    """As in "on board", "no sign of him" and "ten yards". The words are those of `Sentences`, with separators."""
+    word = words[token]
+    if word in _SELDOM_THINGS or (word in _UNITS and tags[token - 1] == _NUMBER):
         return True
-    if (phrases := _SET_PHRASES.get(words[token])) is None:
-        return False
-    before, after = phrases
-    return not (before.isdisjoint(words[token - 1 : token]) and after.isdisjoint(words[token + 1 : token + 2]))
+    phrases = _SET_PHRASES.get(word)
+    return phrases is not None and (words[token - 1] in phrases[0] or words[token + 1] in phrases[1])
 
 
-def is_name(sentence: Sentence, token: int, lemmatizer: Lemmatizer) -> bool:
+def is_name(words: list[str], opening: int, token: int, lemmatizer: Lemmatizer) -> bool:
     """Whether a word tagged as a name is one. "Mr. Stone" is no stone, but a Roomba and a TV are things."""
-    word = sentence.words[token]
+    word = words[token]
     # In a terse note, "Forklift is by the door" has its capital only for coming first.
-    opens_note = not any(map(str.isalpha, sentence.words[:token])) and word not in _ALSO_NAMES
-    if opens_note and not _AFTER_A_THING.isdisjoint(sentence.words[token + 1 : token + 2]):
+    is_like_note = words[token + 1] in _AFTER_A_THING and word not in _ALSO_NAMES
+    if is_like_note and not any(map(str.isalpha, words[opening:token])):
         return False
     return len(word) > 2 and lemmatizer.is_noun(word)

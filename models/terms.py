@@ -1,7 +1,5 @@
 """One spelling for the many ways to write a concept."""
 
-import re
-
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.vocabulary import normal_form, singular
 
@@ -9,13 +7,16 @@ FUNCTION_WORDS = frozenset(
     {"a", "an", "the", "some", "my", "your", "his", "her", "its", "our", "their", "'s", "this", "that", "these"}
     | {"to", "of", "for", "at", "in", "on", "into", "with", "by", "and"}
 )
-_PHRASAL_VERB = re.compile("(turn|switch|try|log|plug|check|hand) (on|in) ")
+PHRASAL_VERBS = frozenset(
+    {"put on", "try on", "turn on", "switch on", "log on", "log in", "plug in", "check in", "hand in", "run out"}
+)
+"""Those whose particle passes for a preposition."""
 
 
 def content_words(text: str) -> list[str]:
     """Without function words, but for particles: a last word, and the "on" of "turn on light"."""
-    words = (text := normal_form(text)).split(" ")
-    kept = 2 if _PHRASAL_VERB.match(text) else 0
+    words = normal_form(text).split(" ")
+    kept = 2 if len(words) > 2 and " ".join(words[:2]) in PHRASAL_VERBS else 0
     return words[:kept] + [word for word in words[kept:-1] if word not in FUNCTION_WORDS] + words[-1:]
 
 

@@ -1,49 +1,87 @@
-"""Clauses, each with a verb chunk and noun chunks (section 3.1). Patterns over tags stand in for a chunker."""
+"""Lines up a batch's chunks for the default parser."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Container
+from typing import TypeVar
 
-from nearkb.models.text.tags import ADJECTIVES, HYPHEN, NOUNS, VERBS, letters
+import numpy as np
+from numpy.typing import NDArray
 
-_DETERMINERS = letters("DT", "PDT", "PRP$", "POS", "CD")
-_CHUNK = re.compile(
-    rf"(?P<noun>[{_DETERMINERS}]{{0,3}}[{ADJECTIVES}{HYPHEN}]{{0,4}}[{NOUNS}](?:{HYPHEN}?[{NOUNS}])*[{ADJECTIVES}]?"
-    rf"|{letters('PRP')})"
-    rf"|(?P<verb>{letters('TO')}?(?:[{letters('MD')}{VERBS}]{letters('RB')}?){{0,3}}[{VERBS}])"
-    rf"|(?P<stop>[{letters('.', ':')}])"
-)
-# The paper takes what stands before a preposition for an object, and not for an event: "the washing of".
-_VERB_AS_OBJECT = re.compile(rf"(?<=[{_DETERMINERS}])[{letters('VB', 'VBP', 'VBG')}](?={letters('IN')})")
-_FINITE = letters("VBP", "VBZ", "VBD", "MD")
+from nearkb.models.concepts.phrases import NounPhrases
+from nearkb.models.concepts.tag_classes import BOUNDARIES, POSSESSIVE, PRONOUNS, RELATIVES
+from nearkb.models.concepts.verbs import VerbGroups
+from nearkb.models.scans import Mask, spans
+from nearkb.models.text.tagged import Sentences
+from nearkb.models.text.tags import ADJECTIVES, HYPHEN
+
+Value = TypeVar("Value", bound=np.generic)
 
 
-@dataclass
-class Clause:
-    subjects: list[range] = field(default_factory=list)
-    verb: range | None = None
-    objects: list[range] = field(default_factory=list)
+class Chunks:
+    """Noun phrases, verb groups, and the adjectives, pronouns and boundaries outside them, in the text's order.
 
+    Every array has one entry a chunk. A chunk's gap is the tokens since the chunk before it.
+    """
 
-def chunk_tags(tags: str) -> str:
-    return _VERB_AS_OBJECT.sub(letters("NN"), tags)
+    def __init__(self, sentences: Sentences, in_name: Mask, known: Container[str]) -> None:
+        self.sentences, tagged = sentences, sentences.tagged
+        self.phrases = phrases = NounPhrases(sentences, in_name)
+        is_taken = np.zeros(len(sentences.tags), dtype=np.bool_)
+        is_taken[spans(phrases.first, phrases.last)[1]] = True
+        self.verbs = verbs = VerbGroups(sentences, is_taken, known)
+        is_taken[spans(verbs.first, verbs.verb)[1]] = True
+        is_alone = tagged(PRONOUNS + RELATIVES + BOUNDARIES) | (tagged(ADJECTIVES) & ~np.roll(tagged(HYPHEN), -1))
+        is_alone &= ~is_taken
 
+        # An owner is a concept, but otherwise only part of the gap before what is owned.
+        self.is_owner = tagged(POSSESSIVE)[phrases.last + 1]
+        """One entry a noun phrase."""
+        is_first = is_alone.copy()
+        is_first[phrases.first[~self.is_owner]] = is_first[verbs.first] = True
+        self.first = np.flatnonzero(is_first)
+        number_at = np.empty(len(is_first), dtype=np.intp)
+        number_at[self.first] = np.arange(len(self.first))
+        self.phrase_chunks, self.verb_chunks = number_at[phrases.first[~self.is_owner]], number_at[verbs.first]
 
-def clauses(tags: str) -> Iterator[Clause]:
-    """Each verb chunk begins a clause, and a finite one takes the noun chunk before it along."""
-    clause = Clause()
-    for chunk in _CHUNK.finditer(tags):
-        tokens = range(*chunk.span())
-        if chunk.lastgroup == "noun":
-            (clause.objects if clause.verb else clause.subjects).append(tokens)
-        elif chunk.lastgroup == "stop":
-            yield clause
-            clause = Clause()
-        elif clause.verb:
-            has_subject = tags[tokens.start] in _FINITE and clause.objects and clause.objects[-1].stop == tokens.start
-            subjects = [clause.objects.pop()] if has_subject else []
-            yield clause
-            clause = Clause(subjects, tokens)
-        else:
-            clause.verb = tokens
-    yield clause
+        self.is_phrase, self.is_verb = self.of_phrases(np.ones_like(self.is_owner)), self.of_verbs(verbs.first >= 0)
+        self.last = self.first + self.of_phrases(phrases.last - phrases.first) + self.of_verbs(verbs.last - verbs.first)
+        self.gap = np.concatenate([[0], self.last + 1])[:-1]
+        """Its first token. That is past the chunk's own if a verb took it, as in "fall asleep"."""
+        self.gap_size = self.first - self.gap
+        self._gap_chunks, self._gap_tokens = spans(self.gap, self.first)
+        self._gap_words = sentences.words[self._gap_tokens]
+        self._is_alone = is_alone[self.first]
+
+    def of_phrases(self, values: NDArray[Value]) -> NDArray[Value]:
+        """A column of the noun phrases as one of the chunks, with zeros for the other kinds."""
+        column = np.zeros(len(self.first), dtype=values.dtype)
+        column[self.phrase_chunks] = values[~self.is_owner]
+        return column
+
+    def of_verbs(self, values: NDArray[Value]) -> NDArray[Value]:
+        column = np.zeros(len(self.first), dtype=values.dtype)
+        column[self.verb_chunks] = values
+        return column
+
+    def are(self, tags: str) -> Mask:
+        """Which chunks are a single token with one of these tags."""
+        return self._is_alone & self.sentences.tagged(tags)[self.first]
+
+    def followed_by(self, tags: str) -> Mask:
+        return self.sentences.tagged(tags).take(self.last + 1, mode="wrap")
+
+    def gap_has(self, words: frozenset[str]) -> Mask:
+        return self._in_gaps(self._gap_words.among(words))
+
+    def gap_has_tag(self, tags: str) -> Mask:
+        return self._in_gaps(self.sentences.tagged(tags)[self._gap_tokens])
+
+    def gap_ends_in(self, word: str, before: int = 1) -> Mask:
+        return np.logical_and(self.gap_size >= before, self.sentences.words[self.first - before].are(word))
+
+    def gap_is_tag(self, tags: str) -> Mask:
+        return np.logical_and(self.gap_size == 1, self.sentences.tagged(tags)[self.gap])
+
+    def _in_gaps(self, of_gap_tokens: Mask) -> Mask:
+        found = np.zeros(len(self.first), dtype=np.bool_)
+        found[self._gap_chunks[of_gap_tokens]] = True
+        return found

@@ -1,64 +1,60 @@
 """Runs the chosen parser, links its concepts to the concept space, and spells them as chosen."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 
+import numpy as np
+
+from nearkb.models.concepts import paper
+from nearkb.models.concepts.found import Found
 from nearkb.models.concepts.full import full_concepts
 from nearkb.models.concepts.graph import ParseGraph
 from nearkb.models.concepts.linking import Linker
-from nearkb.models.concepts.paper import bigram_concepts, naive_concepts
 from nearkb.models.similarity.space import ConceptSpace
 from nearkb.models.similarity.vectors import TermVectors
-from nearkb.models.text.analyzer import Sentence
+from nearkb.models.text.tagged import Sentences
 from nearkb.schemas.events import Concept
 from nearkb.schemas.messages import Mention
 from nearkb.schemas.settings import Mining
 
+_KINDS = np.array(["object", "event"], dtype=object)
+
 
 class ConceptFinder:
     def __init__(self, space: ConceptSpace, vectors: TermVectors, mining: Mining) -> None:
-        graph = ParseGraph(space.concepts)
-        parsers: dict[str, Callable[[Sentence, Sequence[Mention]], Iterable[Concept]]] = {
-            "full": lambda sentence, mentions: full_concepts(sentence, mentions, graph),
-            "bigram": lambda sentence, _: bigram_concepts(sentence, graph),
-            "naive": lambda sentence, _: naive_concepts(sentence),
-        }
-        self._parse = parsers[mining.concept_parser]
-        self._stems = mining.concept_words == "lancaster"
-        self._link = Linker(space, vectors)
+        self._known, self._link = space.row_of, Linker(space, vectors)
+        self._paper_parser: paper.Parser | None = None
+        if mining.concept_parser == "bigram":
+            self._paper_parser = partial(paper.bigram_concepts, graph=ParseGraph(space.concepts))
+        elif mining.concept_parser == "naive":
+            self._paper_parser = paper.naive_concepts
+        self._spell = paper.Speller() if mining.concept_words == "lancaster" else None
 
-    def __call__(self, sentences: Sequence[Sentence], mentions: Sequence[Sequence[Mention]]) -> list[list[Concept]]:
-        found = list(map(distinct, map(self._parse, sentences, mentions)))
-        self._link([concept for concepts in found for concept in concepts])
-        if self._stems:
-            for sentence, concepts in zip(sentences, found, strict=True):
-                spell_as_the_paper(sentence, concepts)
-        return found
+    def __call__(self, sentences: Sentences, mentions: Sequence[Sequence[Mention]]) -> list[list[Concept]]:
+        found = self._parse(sentences, mentions).distinct(sentences.numbers)
+        columns = (
+            found.text,
+            _KINDS[found.is_event.view(np.uint8)],
+            sentences.starts[found.first],
+            sentences.ends[found.last],
+            found.negated,
+            *self._link(found.text, found.is_event),
+        )
+        concepts = list(map(Concept, *(column.tolist() for column in columns)))
+        bounds = sentences.numbers[found.first].searchsorted(np.arange(len(sentences.texts) + 1))
+        by_sentence = [concepts[start:stop] for start, stop in pairwise(bounds.tolist())]
+        if self._spell:
+            for sentence, own in zip(sentences, by_sentence, strict=True):
+                self._spell(sentence, own)
+        return by_sentence
 
-
-def distinct(concepts: Iterable[Concept]) -> list[Concept]:
-    """Without repeats, and without a single word that is already inside a longer concept."""
-    concepts = list(concepts)
-    if len(concepts) < 2:
-        return concepts
-    seen = set()
-    inside = set(" ".join([concept.text for concept in concepts if " " in concept.text]).split(" "))
-    kept = []
-    for concept in concepts:
-        key = f"not:{concept.text}" if concept.negated else concept.text
-        if concept.text not in inside and key not in seen:
-            seen.add(key)
-            kept.append(concept)
-    return kept
-
-
-def spell_as_the_paper(sentence: Sentence, concepts: Iterable[Concept]) -> None:
-    """Verbs become Lancaster stems, and nouns stay as they were written."""
-    from nltk.stem.lancaster import LancasterStemmer
-
-    stem = LancasterStemmer().stem
-    for concept in concepts:
-        tokens = zip(sentence.lemmas, sentence.words, sentence.starts, strict=True)
-        written = {lemma: word for lemma, word, start in tokens if concept.start <= start < concept.end}
-        first, *others = concept.text.split(" ")
-        first = stem(first) if concept.kind == "event" else written.get(first, first)
-        concept.text = " ".join([first, *(written.get(lemma, lemma) for lemma in others)])
+    def _parse(self, sentences: Sentences, mentions: Sequence[Sequence[Mention]]) -> Found:
+        if self._paper_parser:
+            return paper.parse(sentences, self._paper_parser)
+        in_name = np.zeros(len(sentences.tags), dtype=np.bool_)
+        for first, own in zip(sentences.firsts.tolist(), mentions, strict=True):
+            for mention in own:
+                if mention.first < mention.last:
+                    in_name[first + mention.first : first + mention.last] = True
+        return full_concepts(sentences, in_name, self._known)

@@ -1,269 +1,163 @@
 """The default parser. To the paper's rules it adds phrasal verbs, coordination, passives, compounds and negation.
 
-It reads a sentence's chunks once, from left to right, and remembers the clause's subjects and open verbs.
+Each rule is worked out for all the chunks of a batch at once. Unless it says otherwise, an array has one entry a chunk.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Container
 
-from msgspec import Struct
+import numpy as np
 
-from nearkb.models.concepts import patterns
 from nearkb.models.concepts import words as listed
-from nearkb.models.concepts.graph import ParseGraph
-from nearkb.models.text.analyzer import Sentence
-from nearkb.models.text.tags import NOUNS
-from nearkb.schemas.events import Concept
-from nearkb.schemas.limits import MAX_WORD_CHARS
-from nearkb.schemas.messages import Mention
+from nearkb.models.concepts.chunks import Chunks
+from nearkb.models.concepts.clauses import MAX_COORDINATED, Clauses
+from nearkb.models.concepts.found import Found
+from nearkb.models.concepts.tag_classes import AND, CLOSING_QUOTE, COMMA, PREPOSITION, TO
+from nearkb.models.scans import Indexes, Mask, holds, latest, previous, spans
+from nearkb.models.text.tagged import Sentences
+from nearkb.models.text.tags import ADJECTIVES
 
-_WORD = re.compile(r"[^\W\d_][\w'.&-]*")
-_LETTER_PREFIXES = frozenset("etuvx")
-_MAX_COMPOUND_WORDS = 3
-# Each verb joins each object, so without a bound two long lists would multiply.
-_MAX_COORDINATED = 6
-# Tags for the places past either end of a sentence, so that looking there needs no check.
-_BEYOND = "  "
+_Placed = tuple[Indexes, Found]
+"""Concepts, after the tokens that complete them."""
 
 
-class _Term(Struct, gc=False):
-    """A verb or a noun phrase."""
-
-    text: str
-    start: int
-    end: int
-    negated: bool
-
-
-def full_concepts(sentence: Sentence, mentions: Sequence[Mention], graph: ParseGraph) -> list[Concept]:
-    return _Parse(sentence, mentions, graph).concepts()
+def full_concepts(sentences: Sentences, in_name: Mask, known: Container[str]) -> Found:
+    """`in_name` marks the words of objects' names, but for their last. `known` has the concept space's concepts."""
+    return _Parse(Chunks(sentences, in_name, known)).concepts()
 
 
 class _Parse:
-    def __init__(self, sentence: Sentence, mentions: Sequence[Mention], graph: ParseGraph) -> None:
-        _, self.words, self.lemmas, tags, self.starts, self.ends = sentence
-        self.tags = tags + _BEYOND
-        self.has_negation = not listed.NEGATORS.isdisjoint(self.words)
-        self.graph = graph
-        self.name_starts = {mention.last: mention.first for mention in mentions if mention.first < mention.last}
-        self.found: list[Concept] = []
-        self.subjects: list[_Term] = []
-        self.verbs: list[_Term] = []
-        """Those that a noun phrase would now join."""
-        self.copula_negated: bool | None = None
-        """Not None after a verb such as "be", which gives its adjectives to the subjects."""
-        self.previous: _Term | None = None
-        """The chunk before this one, if it was a noun phrase."""
-        self.has_object = self.is_saturated = self.has_verb = self.has_negative_subject = False
-        self.position = 0
-
-    def concepts(self) -> list[Concept]:
-        for chunk in patterns.CHUNK.finditer(self.tags):
-            first, end = chunk.span()
-            kind = chunk.lastgroup
-            if kind == "phrase":
-                if self.tags[end] == patterns.POSSESSIVE:
-                    # An owner is a concept, but otherwise only part of the gap before what is owned.
-                    if self.is_content(end - 1):
-                        self.objects(first, chunk.start("nouns"), end, negated=False)
-                    continue
-                self.noun_phrase(first, chunk.start("nouns"), end)
-            elif kind == "verb":
-                self.verb_group(first, end)
-            elif kind == "pronoun":
-                self.pronoun(end)
-            elif kind == "adjective":
-                self.adjective(first)
-            else:
-                antecedent = self.previous
-                self.close_clause()
-                if antecedent and kind == "relative":
-                    self.subjects.append(antecedent)
-            if end > self.position:
-                self.position = end
-        self.close_verbs()
-        return self.found
-
-    def noun_phrase(self, first: int, head_start: int, end: int) -> None:
-        gap, gap_tags = self.words[self.position : first], self.tags[self.position : first]
-        opener = gap[0] if gap else ""
-        previous, self.previous = self.previous, None
-        complemented = previous if opener == "of" else None
-        preposition = patterns.PREPOSITION in gap_tags
-        if self.has_verb and not complemented:
-            can_be_subject = not preposition or patterns.COMMA in gap_tags
-            is_subject = can_be_subject and patterns.BEFORE_FINITE_VERB.match(self.tags, end)
-            if is_subject or not listed.SUBORDINATORS.isdisjoint(gap):
-                self.close_clause()
-                preposition = False
-        negated = self.has_negation and (
-            not listed.NOUN_NEGATORS.isdisjoint(gap)
-            or gap[-2:-1] == ["not"]
-            or bool(previous and previous.negated and "or" in gap)
-        )
-        is_measure = self.lemmas[end - 1] in listed.MEASURES and self.words[end : end + 1] == ["of"]
-        if self.has_negation and not self.has_verb and not preposition:
-            self.has_negative_subject = negated or self.words[end - 1] in listed.NEGATIVE_NOUNS
-        if is_measure or not self.is_content(end - 1):
-            return
-
-        name_start = self.name_starts.get(end - 1, end)
-        phrase = self.objects(first, name_start if name_start < head_start else head_start, end, negated)
-        if complemented:
-            text = f"{complemented.text} of {phrase.text}"
-            self.found.append(Concept(text, "object", complemented.start, phrase.end, complemented.negated))
-        elif not self.has_verb:
-            # "Of" without a noun before it followed a measure: "a group of people".
-            if not preposition or opener == "of":
-                self.subjects = [*self.subjects[1 - _MAX_COORDINATED :], phrase]
-        elif self.verbs:
-            self.attach(phrase, gap, preposition)
-        self.copula_negated, self.previous = None, phrase
-
-    def attach(self, phrase: _Term, gap: list[str], preposition: bool) -> None:
-        if (preposition and self.is_saturated) or not listed.NO_ATTACHMENT.isdisjoint(gap):
-            self.close_verbs()
-            return
-        if preposition and len(self.verbs) > 1:
-            # In "they laughed and ran into the lake", only the last verb leads there.
-            last = self.verbs.pop()
-            self.close_verbs()
-            self.verbs = [last]
-        if "but" in gap:
-            self.verbs = [_Term(verb.text, verb.start, verb.end, False) for verb in self.verbs]
-        self.join(self.verbs, phrase)
-        # "Go for a walk in the park" goes to the park, but "add oil to the pan" adds no pan.
-        self.has_object, self.is_saturated = True, "for" not in gap
-
-    def is_content(self, noun: int) -> bool:
-        word = self.words[noun]
-        is_word = 1 < len(word) <= MAX_WORD_CHARS and (word.isalpha() or _WORD.fullmatch(word) is not None)
-        return is_word and self.lemmas[noun] not in listed.EMPTY_NOUNS
-
-    def objects(self, first: int, head_start: int, end: int, negated: bool) -> _Term:
-        """A compound is one concept, and each adjective before it makes another. Returns the compound."""
-        words, stop = self.words, self.ends[end - 1]
-        text = self.lemmas[end - 1]
-        if head_start < end - 1:
-            kept = [
-                token
-                for token in range(head_start, end - 1)
-                if self.is_content(token) or words[token] in _LETTER_PREFIXES
-            ]
-            kept = kept[1 - _MAX_COMPOUND_WORDS :]
-            text, head_start = " ".join([*(words[token] for token in kept), text]), min(kept, default=end - 1)
-        self.found.append(Concept(text, "object", self.starts[head_start], stop, negated))
-        for token in range(first, head_start):
-            word = words[token]
-            if word.isalpha() and self.tags[token] not in patterns.AND + NOUNS and word not in listed.QUANTIFIERS:
-                if words[token + 1] == "-" and token + 2 < head_start:
-                    continue
-                if token > 1 and words[token - 1] == "-":
-                    word, token = f"{words[token - 2]} {word}", token - 2
-                self.found.append(Concept(f"{word} {text}", "object", self.starts[token], stop, negated))
-        return _Term(text, self.starts[head_start], stop, negated)
-
-    def verb_group(self, first: int, end: int) -> None:
-        lemmas, tags, last = self.lemmas, self.tags, end - 1
-        negated = self.has_negation and self.is_negated_verb(first, last)
-        if self.verbs:
-            gap = tags[self.position : first]
-            if gap == patterns.TO and self.verbs[-1].text in listed.OMISSIONS:
-                negated = not negated
-            # In "wash and dry the dishes", the first verb waits for the object of the second.
-            if self.has_object or gap not in patterns.CONJUNCTIONS:
-                self.close_verbs(before_infinitive=gap == patterns.TO)
-        previous, self.previous, self.has_verb = self.previous, None, True
-        self.copula_negated = negated if lemmas[last] in listed.COPULAS else None
+    def __init__(self, chunks: Chunks) -> None:
+        self.chunks, self.clauses, self.sentences = chunks, Clauses(chunks), chunks.sentences
+        phrases, verbs, lemmas = chunks.phrases, chunks.verbs, chunks.sentences.lemmas
+        self.text = chunks.of_phrases(phrases.text)
+        self.text[chunks.verb_chunks] = verbs.text
+        self.head = chunks.of_phrases(phrases.head) + chunks.of_verbs(verbs.verb)
+        """The first token of the text."""
         # In '"Stop," said the captain', the speaker is no object.
-        if lemmas[last] == "be" or tags[first - 1] == patterns.CLOSING_QUOTE:
-            return
-        text, stop = self.phrasal_verb(last)
-        verb = _Term(text, self.starts[last], self.ends[stop], negated)
-        if len(self.verbs) == _MAX_COORDINATED:
-            self.close_verbs()
-        self.verbs.append(verb)
-        if tags[last] == patterns.PAST_PARTICIPLE and (first == last or lemmas[last - 1] != "have"):
-            if not listed.PASSIVE_AUXILIARIES.isdisjoint(lemmas[first:last]):
-                undergoers = self.subjects
-            else:
-                undergoers = [previous] if previous and first == last == self.position else []
-            for phrase in undergoers:
-                self.join([verb], phrase)
-                self.has_object = self.is_saturated = True
-        self.position = stop + 1
+        is_speech = chunks.sentences.tagged(CLOSING_QUOTE)[verbs.first - 1]
+        self.is_action = chunks.of_verbs(~lemmas[verbs.verb].are("be") & ~is_speech)
 
-    def is_negated_verb(self, first: int, last: int) -> bool:
+        is_copula = chunks.of_verbs(lemmas[verbs.verb].among(listed.COPULAS))
+        self.is_adjective = chunks.are(ADJECTIVES)
+        after_copula = holds(is_copula, chunks.is_verb | self.clauses.opens | self.clauses.is_noun)
+        self.is_predicate = self.is_adjective & after_copula & ~chunks.followed_by(PREPOSITION + TO)
+        self.is_predicate[self.is_predicate] = self.sentences.words[chunks.first[self.is_predicate]].satisfy(
+            listed.is_quality
+        )
+        self.passives, self.undergoers = self._undergoers()
+        self._follow_verbs()
+        self.negated = self.clauses.negated | self._negated_verbs()
+
+    def concepts(self) -> Found:
+        chunks, clauses = self.chunks, self.clauses
+        is_named = chunks.phrases.is_content.copy()
+        negated = np.zeros_like(is_named)
+        is_named[~chunks.is_owner] = clauses.is_noun[chunks.phrase_chunks]
+        negated[~chunks.is_owner] = clauses.negated[chunks.phrase_chunks]
+        objects = chunks.phrases.objects(np.flatnonzero(is_named), negated[is_named])
+        passives = self._events(self.passives, self.undergoers, self.negated[self.passives])
+        return Found.in_order([*objects, self._complemented(), self._predicates(), passives, *self._active_events()])
+
+    def _undergoers(self) -> tuple[Indexes, Indexes]:
+        """Verbs and nouns, as in "jam and tea were served" and "the jam served"."""
+        chunks, verbs = self.chunks, self.chunks.verbs
+        passives = np.flatnonzero(self.is_action & chunks.of_verbs(verbs.is_passive))
+        numbers, subjects = self.clauses.subjects(passives)
+        is_bare = self.is_action & chunks.of_verbs(verbs.is_participle & (verbs.first == verbs.verb))
+        reduced = np.flatnonzero(is_bare & previous(self.clauses.is_noun) & (chunks.gap_size == 0))
+        return np.concatenate([passives[numbers], reduced]), np.concatenate([subjects, reduced - 1])
+
+    def _follow_verbs(self) -> None:
+        """Finds how far each verb stays open to objects, and which nouns are its objects."""
+        chunks, clauses = self.chunks, self.clauses
+        self.has_undergoer = np.zeros_like(chunks.is_verb)
+        self.has_undergoer[self.passives] = True
+        is_noun = clauses.is_noun & ~clauses.is_complement
+        self.has_object = holds(is_noun | self.has_undergoer, chunks.is_verb)
+        # "Go for a walk in the park" goes to the park, but "add oil to the pan" adds no pan.
+        is_saturated = holds((is_noun & ~chunks.gap_has(listed.FOR)) | self.has_undergoer, chunks.is_verb | is_noun)
+        closes = clauses.opens | self.is_predicate
+        closes |= is_noun & ((clauses.after_preposition & is_saturated) | chunks.gap_has(listed.NO_ATTACHMENT))
+        closes |= self.is_adjective & ~self.has_object & (chunks.gap_size >= 0)
+        closes |= clauses.is_pronoun & (chunks.gap_size == 0) & chunks.followed_by(PREPOSITION + AND + COMMA)
+        self.is_open = holds(self.is_action, closes | chunks.is_verb)
+        self.is_object = is_noun & self.is_open & ~closes
+        self.verb = latest(chunks.is_verb)
+
+    def _negated_verbs(self) -> Mask:
         """By a word of its own group, or as in "nobody bought", "did not want to buy" and "without buying"."""
-        own, gap = self.words[first:last], self.words[self.position : first]
-        is_linked = gap in (["to"], ["or"], ["nor"]) or (gap == ["and"] and not self.has_object)
-        is_inherited = (bool(self.verbs) and self.verbs[-1].negated and is_linked) or self.has_negative_subject
-        self.has_negative_subject = False
-        return (not listed.NEGATORS.isdisjoint(own) and "only" not in own) or is_inherited or gap[-1:] == ["without"]
+        chunks = self.chunks
+        is_denied = chunks.of_verbs(chunks.verbs.has_negator) | chunks.gap_ends_in("without")
+        is_denied |= self.clauses.has_negative_subject
+        is_linked = chunks.gap_has(listed.CARRY_NEGATION) | (chunks.gap_ends_in("and") & ~self.has_object)
+        inherits = is_linked & self.is_open & (chunks.gap_size == 1)
 
-    def phrasal_verb(self, verb: int) -> tuple[str, int]:
-        """The verb with its particle, or as a known expression such as "fall asleep", and the last token next to it."""
-        lemma, following = self.lemmas[verb], self.tags[verb + 1]
-        is_active = self.tags[verb] != patterns.PAST_PARTICIPLE
-        if following == patterns.PREPOSITION and is_active and (lemma, self.words[verb + 1]) in listed.PHRASAL_VERBS:
-            following = patterns.PARTICLE
-        if following == patterns.PARTICLE or (
-            following == patterns.ADVERB and self.words[verb + 1] in listed.PARTICLES
-        ):
-            return f"{lemma} {self.words[verb + 1]}", verb + 1
-        if following in patterns.COMPLETES_VERB and self.tags[verb + 2] not in NOUNS:
-            if self.words[verb + 1] not in listed.NEGATORS and self.graph.longest(self.lemmas, verb) == verb + 2:
-                return f"{lemma} {self.words[verb + 1]}", verb + 1
-        elif lemma != "have" and (late := patterns.LATE_PARTICLE.match(self.tags, verb + 1)):
-            particle = self.words[late.end() - 1]
-            if particle in listed.PARTICLES or late[0][-1] == patterns.PARTICLE:
-                return f"{lemma} {particle}", verb
-        return lemma, verb
+        verbs = chunks.verb_chunks
+        is_omission = self.sentences.lemmas[chunks.verbs.verb].among(listed.OMISSIONS) & ~chunks.verbs.is_phrasal
+        is_omitted = previous(is_omission) & self._is_infinitive()[verbs]
+        sources = latest((is_denied | ~inherits)[verbs])
+        omissions = np.cumsum(is_omitted)
+        is_reversed = (omissions - (omissions - is_omitted)[sources]) % 2 == 1
+        return chunks.of_verbs(is_denied[verbs][sources] ^ is_reversed)
 
-    def adjective(self, token: int) -> None:
+    def _is_infinitive(self) -> Mask:
+        chunks = self.chunks
+        return chunks.is_verb & self.is_open & chunks.gap_is_tag(TO)
+
+    def _complemented(self) -> _Placed:
+        complements = np.flatnonzero(self.clauses.is_complement & self.clauses.is_noun)
+        text, last = self.text[complements - 1] + " of " + self.text[complements], self.chunks.last[complements]
+        negated = self.negated[complements - 1]
+        return last, Found(text, np.zeros_like(negated), self.head[complements - 1], last, negated)
+
+    def _predicates(self) -> _Placed:
         """In "the soup is cold" there is cold soup."""
-        word = self.words[token]
-        is_complete = self.tags[token + 1] not in (patterns.PREPOSITION, patterns.TO)
-        if self.copula_negated is not None and is_complete and word.isalpha() and word not in listed.QUANTIFIERS:
-            negated = self.copula_negated or not listed.NEGATORS.isdisjoint(self.words[self.position : token])
-            for subject in self.subjects:
-                text = f"{word} {subject.text}"
-                self.found.append(Concept(text, "object", subject.start, self.ends[token], negated or subject.negated))
-            self.verbs, self.has_object = [], False
-        elif not self.has_object and token >= self.position:
-            self.close_verbs()
-        self.previous = None
+        adjectives = np.flatnonzero(self.is_predicate)
+        numbers, subjects = self.clauses.subjects(adjectives)
+        adjectives = adjectives[numbers]
+        negated = self.negated[self.verb[adjectives]] | self.chunks.gap_has(listed.NEGATORS)[adjectives]
+        tokens = self.chunks.first[adjectives]
+        text = self.sentences.words[tokens].spelled + " " + self.text[subjects]
+        return tokens, Found(
+            text, np.zeros_like(negated), self.head[subjects], tokens, negated | self.negated[subjects]
+        )
 
-    def pronoun(self, end: int) -> None:
-        if not self.has_verb or patterns.BEFORE_FINITE_VERB.match(self.tags, end):
-            is_nobody = self.words[end - 2 : end] == ["no", "one"] or self.words[end - 1] in listed.NEGATIVE_NOUNS
-            self.close_clause()
-            self.has_negative_subject = is_nobody
-        elif self.position == end - 1 and self.tags[end] in (patterns.PREPOSITION, patterns.AND, patterns.COMMA):
-            self.close_verbs()
-        self.previous = None
+    def _active_events(self) -> tuple[_Placed, _Placed]:
+        """In "wash and dry the dishes", the first verb waits for the object of the second."""
+        chunks, tagged = self.chunks, self.sentences.tagged
+        actions = np.flatnonzero(self.is_action)
+        after_comma_and = (chunks.gap_size == 2) & tagged(COMMA)[chunks.gap] & tagged(AND)[chunks.first - 1]
+        is_listed = (chunks.gap_is_tag(AND + COMMA) | after_comma_and) & self.is_open & ~self.has_object
+        list_starts = latest(~is_listed[actions])
 
-    def join(self, verbs: list[_Term], phrase: _Term) -> None:
-        for verb in verbs:
-            start, end = (verb.start, phrase.end) if verb.start < phrase.start else (phrase.start, verb.end)
-            self.found.append(
-                Concept(f"{verb.text} {phrase.text}", "event", start, end, verb.negated or phrase.negated)
-            )
+        nouns = np.flatnonzero(self.is_object)
+        nearest = (np.cumsum(self.is_action) - 1)[nouns]
+        is_first_object = np.diff(nearest, prepend=-1) > 0
 
-    def close_verbs(self, before_infinitive: bool = False) -> None:
-        """A verb that found no object is an event by itself, if it says enough. "Tried to" does not."""
-        if not self.has_object:
-            for verb in self.verbs:
-                if " " in verb.text or (
-                    not (before_infinitive or verb.text in listed.LIGHT_VERBS) and verb.text.isalpha()
-                ):
-                    self.found.append(Concept(verb.text, "event", verb.start, verb.end, verb.negated))
-        self.verbs = []
-        self.has_object = self.is_saturated = False
+        def from_then_on(mask: Mask) -> Mask:
+            return latest(mask[nouns]) >= latest(is_first_object)
 
-    def close_clause(self) -> None:
-        if self.verbs:
-            self.close_verbs()
-        self.subjects = []
-        self.previous = self.copula_negated = None
-        self.has_verb = self.has_negative_subject = False
+        # In "they laughed and ran into the lake", only the last verb leads there.
+        firsts = np.where(from_then_on(self.clauses.after_preposition), nearest, list_starts[nearest])
+        numbers, joined = spans(np.maximum(firsts, nearest + 1 - MAX_COORDINATED), nearest + 1)
+        negated = self.negated[actions[joined]] & ~from_then_on(chunks.gap_has(listed.BUT))[numbers]
+
+        is_spent = self.has_undergoer[actions]
+        is_spent[joined] = True
+        return self._events(actions[joined], nouns[numbers], negated), self._lone_verbs(actions[~is_spent])
+
+    def _events(self, verbs: Indexes, nouns: Indexes, negated_verbs: Mask) -> _Placed:
+        last = self.chunks.last[np.maximum(verbs, nouns)]
+        text, first = self.text[verbs] + " " + self.text[nouns], self.head[np.minimum(verbs, nouns)]
+        return last, Found(text, np.ones_like(negated_verbs), first, last, negated_verbs | self.negated[nouns])
+
+    def _lone_verbs(self, verbs: Indexes) -> _Placed:
+        """A verb that found no object is an event by itself, if it says enough. "Tried to" and "looks good" do not."""
+        is_copula, is_auxiliary = np.zeros((2, len(self.verb)), dtype=np.bool_)
+        is_copula[self.verb[self.is_predicate & self.is_open]] = True
+        is_auxiliary[self.verb[np.flatnonzero(self._is_infinitive()) - 1]] = True
+        lemmas = self.sentences.lemmas[self.head[verbs]]
+        says_enough = ~is_auxiliary[verbs] & ~lemmas.among(listed.LIGHT_VERBS) & lemmas.satisfy(str.isalpha)
+        verbs = verbs[(says_enough | self.chunks.of_verbs(self.chunks.verbs.is_phrasal)[verbs]) & ~is_copula[verbs]]
+        last, negated = self.chunks.last[verbs], self.negated[verbs]
+        return last, Found(self.text[verbs], np.ones_like(negated), self.head[verbs], last, negated)

@@ -4,85 +4,103 @@ Searching the whole space would cost more than all the rest of extraction. A phr
 only with the best-attested concepts that end or begin as it does, and each word's closest was found in training.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
-from nearkb.models.arrays import Vectors
+from nearkb.models.arrays import Vectors, unit
+from nearkb.models.concepts.found import first_uses, split_words
+from nearkb.models.scans import Indexes, Mask, any_between
 from nearkb.models.similarity.space import ConceptSpace
-from nearkb.models.similarity.vectors import TermVectors, padded, sum_rows
-from nearkb.schemas.events import Concept
+from nearkb.models.similarity.vectors import TermVectors
+from nearkb.models.text.words import Texts, look_up
 
 _CLOSE_ENOUGH = 0.8
 _GROUP_SIZE = 6
-_MAX_REMEMBERED = 200_000
 # The candidates' vectors for this many phrases stay in the processor's cache.
-_BLOCK = 128
+_BLOCK = 64
+_SIMILARITIES = np.array([*(hundredths / 100 for hundredths in range(101)), None])
 
-_Link = tuple[str | None, str | None, float | None]
-_UNLINKED: _Link = None, None, None
+
+class Links(NamedTuple):
+    """One entry a concept, and None where there is no such thing."""
+
+    uri: Texts
+    closest: Texts
+    similarity: NDArray[np.object_]
 
 
 class Linker:
     def __init__(self, space: ConceptSpace, vectors: TermVectors) -> None:
         self._space, self._vectors = space, vectors
-        self._concept_vectors = sum_rows(vectors.table, space.terms)
-        self._links: dict[str, _Link] = {}
-        # An object is compared with concepts of the same head, and an event with phrases of the same noun or verb.
-        groups = defaultdict(list)
-        for row, concept in enumerate(space.concepts):
-            first, _, others = concept.partition(" ")
-            last = concept.rpartition(" ")[2]
-            groups[last].append(row)
-            if others:
-                groups[f" {last}"].append(row)
-                groups[f"{first} "].append(row)
-        self._group_numbers = dict(zip(groups, range(1, len(groups) + 1), strict=True))
-        self._groups = np.array([(rows[:_GROUP_SIZE] * _GROUP_SIZE)[:_GROUP_SIZE] for rows in [[0], *groups.values()]])
+        is_term = space.terms >= 0
+        self._concept_vectors = self._sums(space.terms[is_term], is_term.sum(axis=1))
+        # Row -1 is no concept.
+        self._concepts = np.array([*space.concepts, None])
+        self._uris = np.array([*map(space.uri, range(len(space.concepts))), None])
 
-    def __call__(self, concepts: Sequence[Concept]) -> None:
-        links = self._links
-        if len(links) > _MAX_REMEMBERED:
-            links.clear()
-        keys = [concept.text if concept.kind == "object" else concept.text + " " for concept in concepts]
-        found = list(map(links.get, keys))
-        self._learn({key for key, link in zip(keys, found, strict=True) if link is None})
-        for concept, key, link in zip(concepts, keys, found, strict=True):
-            concept.uri, concept.closest, concept.similarity = link or links[key]
+        words, starts, stops = split_words(space.concepts)
+        terms, is_phrase = look_up(vectors.row_of, words), stops - starts > 1
+        self._ending_in = self._groups(terms[stops - 1])
+        self._phrases_ending_in = self._groups(np.where(is_phrase, terms[stops - 1], -1))
+        self._phrases_beginning_with = self._groups(np.where(is_phrase, terms[starts], -1))
 
-    def _learn(self, keys: set[str]) -> None:
-        """An event's key ends in a space."""
-        space, links, known, term_of = self._space, self._links, self._space.row_of.get, self._vectors.row_of.get
-        phrases: list[str] = []
-        terms: list[list[int]] = []
-        groups: list[str] = []
-        for key in keys:
-            text = key.rstrip()
-            head, is_complemented, complement = text.partition(" of ")
-            if (row := known(f"{head} {complement}" if is_complemented else text)) is not None:
-                links[key] = (space.uri(row), None, None) if space.is_conceptnet else self._link(row, 1.0)
-            elif (term := term_of(text)) is not None:
-                links[key] = self._link(int(space.closest[term]), float(space.closeness[term]))
-            elif -1 in (rows := [term_of(word, -1) for word in f"{head} {complement}".split()]):
-                links[key] = _UNLINKED
-            else:
-                last = head.rpartition(" ")[2]
-                phrases.append(key)
-                terms.append(rows)
-                groups += (last, f" {last}") if key == text else (f" {last}", key[: key.find(" ") + 1])
-        candidates = self._groups[list(map(self._group_numbers.get, groups, repeat(0)))].reshape(-1, 2 * _GROUP_SIZE)
-        links.update(zip(phrases, self._closest(sum_rows(self._vectors.table, padded(terms)), candidates), strict=True))
+    def __call__(self, texts: Texts, is_event: Mask) -> Links:
+        keys, copies = np.unique(2 * first_uses(texts)[0] + is_event, return_inverse=True)
+        known, closest, similarity = self._link(texts[keys // 2], keys % 2 == 1)
+        if not self._space.is_conceptnet:
+            closest[known >= 0], similarity[known >= 0], known[:] = known[known >= 0], 1, -1
+        is_close = similarity >= _CLOSE_ENOUGH
+        hundredths = np.where(is_close, (100 * similarity).round().astype(np.intp), -1)
+        closest[~is_close] = -1
+        return Links(self._uris[known[copies]], self._concepts[closest[copies]], _SIMILARITIES[hundredths[copies]])
 
-    def _closest(self, vectors: Vectors, candidates: NDArray[np.intp]) -> Iterator[_Link]:
+    def _link(self, texts: Texts, is_event: Mask) -> tuple[Indexes, Indexes, NDArray[np.float64]]:
+        """Each text's own row in the space, or else the closest row and its similarity."""
+        space = self._space
+        known = look_up(space.row_of, map(str.replace, texts.tolist(), repeat(" of "), repeat(" ")))
+        closest, similarity = np.full_like(known, -1), np.zeros(len(known))
+        unknown = np.flatnonzero(known < 0)
+        terms = look_up(self._vectors.row_of, texts[unknown])
+        whole, terms, phrases = unknown[terms >= 0], terms[terms >= 0], unknown[terms < 0]
+        closest[whole], similarity[whole] = space.closest[terms], space.closeness[terms]
+        closest[phrases], similarity[phrases] = self._closest(texts[phrases], is_event[phrases])
+        return known, closest, similarity
+
+    def _closest(self, phrases: Texts, is_event: Mask) -> tuple[Indexes, NDArray[np.float32]]:
+        """An object is compared with concepts of the same head, and an event with phrases of the same noun or verb."""
+        words, starts, stops = split_words(phrases.tolist())
+        terms, is_of = look_up(self._vectors.row_of, words), words == "of"
+        is_of[starts] = is_of[stops - 1] = False
+        complements = np.append(np.flatnonzero(is_of), len(words))
+        heads = terms[np.minimum(stops, complements[complements.searchsorted(starts)]) - 1]
+        first_group = np.where(is_event[:, None], self._phrases_beginning_with[terms[starts]], self._ending_in[heads])
+        candidates = np.hstack([first_group, self._phrases_ending_in[heads]])
+
+        vectors = self._sums(terms[~is_of], np.diff(np.cumsum(~is_of)[stops - 1], prepend=0))
         similarities = np.empty(candidates.shape, dtype=np.float32)
         for start in range(0, len(vectors), _BLOCK):
             block = slice(start, start + _BLOCK)
-            similarities[block] = np.vecdot(self._concept_vectors.take(candidates[block], axis=0), vectors[block, None])
+            similarities[block] = np.matvec(self._concept_vectors.take(candidates[block], axis=0), vectors[block])
+        similarities[any_between((terms < 0) & ~is_of, starts, stops)] = 0
         best = np.arange(len(vectors)), similarities.argmax(axis=1)
-        return map(self._link, candidates[best].tolist(), similarities[best].tolist())
+        return candidates[best], similarities[best]
 
-    def _link(self, row: int, similarity: float) -> _Link:
-        return (None, self._space.concepts[row], round(similarity, 2)) if similarity >= _CLOSE_ENOUGH else _UNLINKED
+    def _sums(self, terms: NDArray[np.integer], sizes: Indexes) -> Vectors:
+        """The direction of the sum of each run of terms."""
+        distinct, places = np.unique(terms, return_inverse=True)
+        table, offsets = torch.from_numpy(unit(self._vectors.table[distinct])), torch.from_numpy(sizes.cumsum() - sizes)
+        return unit(torch.nn.functional.embedding_bag(torch.from_numpy(places), table, offsets, mode="sum").numpy())
+
+    def _groups(self, term_of_concept: Indexes) -> NDArray[np.int32]:
+        """For each term, the best-attested concepts that have it. The first of all concepts fills the gaps."""
+        concepts = term_of_concept.argsort(kind="stable")
+        terms = term_of_concept[concepts]
+        ranks = np.arange(len(terms)) - terms.searchsorted(terms)
+        is_best = (ranks < _GROUP_SIZE) & (terms >= 0)
+        groups = np.zeros((len(self._vectors.terms), _GROUP_SIZE), dtype=np.int32)
+        groups[terms[is_best], ranks[is_best]] = concepts[is_best]
+        return groups

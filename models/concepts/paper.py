@@ -1,12 +1,15 @@
 """The paper's two parsers: algorithms 1 and 2, and the naive one with which it compares them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
-from nearkb.models.concepts.chunks import chunk_tags, clauses
+import numpy as np
+
+from nearkb.models.concepts.found import Found
 from nearkb.models.concepts.graph import ParseGraph
+from nearkb.models.concepts.paper_chunks import chunk_tags, clauses
 from nearkb.models.terms import FUNCTION_WORDS
-from nearkb.models.text.analyzer import Sentence
+from nearkb.models.text.tagged import Sentence, Sentences
 from nearkb.models.text.tags import ADJECTIVES, HYPHEN, NOUNS, VERBS, letters
 from nearkb.schemas.events import Concept
 
@@ -25,6 +28,20 @@ _BIGRAM_RULES: dict[tuple[str, str], list[tuple[int, ...]]] = {
     ("stop", "stop"): [],
 }
 
+_Row = tuple[str, bool, int, int]
+"""A concept's text, whether it is an event, and its first and last token."""
+Parser = Callable[[Sentence], Iterable[_Row]]
+
+
+def parse(sentences: Sentences, parser: Parser) -> Found:
+    rows = [
+        (text, is_event, opening + first, opening + last, False)
+        for opening, sentence in zip(sentences.firsts.tolist(), sentences, strict=True)
+        for text, is_event, first, last in parser(sentence)
+    ]
+    table = np.array(rows, dtype="object, bool, intp, intp, bool")
+    return Found._make(np.ascontiguousarray(table[name]) for name in table.dtype.names or ())
+
 
 def bigram_objects(sentence: Sentence, phrase: range) -> list[list[int]]:
     """Algorithm 1: the tokens of each object in a noun phrase. Any other bigram is kept whole."""
@@ -37,7 +54,7 @@ def bigram_objects(sentence: Sentence, phrase: range) -> list[list[int]]:
     return [tokens for tokens in objects if len(tokens) > 1 or classes.get(tokens[0] + 1) != "noun"]
 
 
-def bigram_concepts(sentence: Sentence, graph: ParseGraph) -> Iterator[Concept]:
+def bigram_concepts(sentence: Sentence, graph: ParseGraph) -> Iterator[_Row]:
     """Algorithm 2, and then the knowledge base's expressions that no bigram spells."""
     sentence = sentence._replace(tags=chunk_tags(sentence.tags))
     for clause in clauses(sentence.tags):
@@ -58,7 +75,7 @@ def bigram_concepts(sentence: Sentence, graph: ParseGraph) -> Iterator[Concept]:
             yield _concept(sentence, content[first:end])
 
 
-def naive_concepts(sentence: Sentence) -> Iterator[Concept]:
+def naive_concepts(sentence: Sentence) -> Iterator[_Row]:
     """Each chunk is a concept."""
     for clause in clauses(sentence.tags):
         if clause.verb and sentence.lemmas[clause.verb[-1]] != "be":
@@ -68,6 +85,23 @@ def naive_concepts(sentence: Sentence) -> Iterator[Concept]:
                 yield _concept(sentence, tokens)
 
 
+class Speller:
+    """Verbs become Lancaster stems, and nouns stay as they were written."""
+
+    def __init__(self) -> None:
+        from nltk.stem.lancaster import LancasterStemmer
+
+        self._stem = LancasterStemmer().stem
+
+    def __call__(self, sentence: Sentence, concepts: Iterable[Concept]) -> None:
+        for concept in concepts:
+            tokens = zip(sentence.lemmas, sentence.words, sentence.starts, strict=True)
+            written = {lemma: word for lemma, word, start in tokens if concept.start <= start < concept.end}
+            first, *others = concept.text.split(" ")
+            first = self._stem(first) if concept.kind == "event" else written.get(first, first)
+            concept.text = " ".join([first, *(written.get(lemma, lemma) for lemma in others)])
+
+
 def _word_class(sentence: Sentence, token: int) -> str:
     tag = sentence.tags[token]
     if tag in ADJECTIVES or sentence.words[token] in _QUANTITIES:
@@ -75,7 +109,6 @@ def _word_class(sentence: Sentence, token: int) -> str:
     return "noun" if tag in NOUNS else "stop" if tag in _STOP_TAGS else "other"
 
 
-def _concept(sentence: Sentence, tokens: list[int]) -> Concept:
+def _concept(sentence: Sentence, tokens: list[int]) -> _Row:
     text = " ".join(sentence.lemmas[token] for token in tokens)
-    is_event = sentence.tags[tokens[0]] in VERBS
-    return Concept(text, "event" if is_event else "object", sentence.starts[tokens[0]], sentence.ends[tokens[-1]])
+    return text, sentence.tags[tokens[0]] in VERBS, tokens[0], tokens[-1]

@@ -12,10 +12,6 @@ SUBORDINATORS = _words("because although though while if unless whether than tha
 NO_ATTACHMENT = _words("by like as except despite during since until after before besides unlike")
 """A noun phrase after one of these is no object of the verb."""
 PARTICLES = _words("up down off out away back aside apart")
-PHRASAL_VERBS = frozenset(
-    {("put", "on"), ("try", "on"), ("turn", "on"), ("switch", "on"), ("plug", "in"), ("run", "out")}
-)
-"""These are phrasal even where the tagger sees a preposition."""
 OMISSIONS = _words("forget fail refuse neglect")
 """Whoever forgets to buy milk buys none."""
 COPULAS = _words("be seem look feel become taste smell sound remain")
@@ -31,3 +27,10 @@ EMPTY_NOUNS = _words(
     "something anything nothing everything someone anyone everyone somebody anybody everybody nobody none one other "
     "today yesterday tomorrow tonight course am pm"
 )
+OR, FOR, BUT = _words("or"), _words("for"), _words("but")
+CARRY_NEGATION = _words("to or nor")
+"""Between two verbs, as in "did not want to buy"."""
+
+
+def is_quality(word: str) -> bool:
+    return word.isalpha() and word not in QUANTIFIERS

@@ -18,6 +18,7 @@ _RULES = {
     letters("VBG"): ("verb", [("ing", "e"), ("ing", "")]),
     letters("VBP"): ("verb", []),
 }
+INFLECTED = "".join(_RULES)
 _CONTRACTED_VERBS = {"'m": "be", "'re": "be", "'s": "be", "'ve": "have", "'d": "have"}
 
 

@@ -20,3 +20,5 @@ NOUNS = COMMON_NOUNS + letters("NNP", "NNPS")
 ADJECTIVES = letters("JJ", "JJR", "JJS")
 VERBS = letters("VB", "VBP", "VBZ", "VBD", "VBG", "VBN")
 HYPHEN = letters("HYPH")
+END = " "
+"""The tag of the separator after each sentence of a batch."""

@@ -1,24 +1,31 @@
 """spaCy's tokenizer, run once over a whole batch of sentences."""
 
+import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, repeat
-from operator import not_
+from itertools import chain, repeat
+from string import ascii_letters
 from typing import Any
 
 import numpy as np
-import spacy
 from numpy.typing import NDArray
 from spacy.attrs import LENGTH, LOWER, NORM, PREFIX, SHAPE, SPACY, SUFFIX
-from spacy.util import compile_infix_regex
+from spacy.lang.en import English
+from spacy.tokenizer import Tokenizer as SpacyTokenizer
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
+from spacy.vocab import create_vocab
 
+from nearkb.models.scans import Indexes, Mask, spans
+from nearkb.models.text.words import Words, WordTable
 from nearkb.schemas.limits import MAX_WORD_CHARS
 
-_SEPARATOR = "\n"
-_COLUMNS = [LOWER, LENGTH, SPACY, NORM, PREFIX, SUFFIX, SHAPE]
+SEPARATOR = "\n"
+_FEATURES = [NORM, PREFIX, SUFFIX, SHAPE]
 # spaCy leaves "the shelf,--a cup" in one piece, and old books are full of it.
 _DASH = r"""[,;:.!?"')](?=[,;:.!?"')]*(?:--|—))|--+|—|(?:(?<=--)|(?<=—))["'(]"""
 _MAX_REMEMBERED_CHUNKS = 400_000
+_MAX_CHUNK_TOKENS = MAX_WORD_CHARS + 1
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -26,15 +33,16 @@ _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 class Tokens:
     """The tokens of many sentences end to end, each sentence followed by a separator token."""
 
-    words: NDArray[np.object_]
-    """The distinct tokens, in lower case."""
-    word_ids: NDArray[np.intp]
+    words: Words
+    """In lower case."""
     features: NDArray[np.uint64]
-    """Hashes of each token's norm, prefix, suffix and shape."""
-    starts: NDArray[np.int64]
+    """For each distinct form of a word, the hashes of its norm, prefix, suffix and shape."""
+    forms: Indexes
+    """Each token's row of `features`."""
+    starts: Indexes
     """Character offsets within the token's own sentence."""
-    ends: NDArray[np.int64]
-    is_separator: NDArray[np.bool_]
+    ends: Indexes
+    is_separator: Mask
 
 
 class Tokenizer:
@@ -48,45 +56,72 @@ class Tokenizer:
 
     def __call__(self, sentences: Sequence[str]) -> Tokens:
         """Tokenize non-empty sentences whose words are separated by single spaces."""
-        if len(self._chunk_rows) > _MAX_REMEMBERED_CHUNKS:
+        if len(self._places) > _MAX_REMEMBERED_CHUNKS:
             self._forget()
-        chunks = f" {_SEPARATOR} ".join([*sentences, ""]).split(" ")[:-1]
-        rows = list(map(self._chunk_rows.get, chunks, repeat(b"")))
-        new = list(compress(range(len(rows)), map(not_, rows)))
-        self._learn(list({chunks[index] for index in new}))
-        for index in new:
-            rows[index] = self._chunk_rows[chunks[index]]
-        table = np.frombuffer(b"".join(rows), dtype=np.uint64).reshape(-1, len(_COLUMNS))
+        chunks = f" {SEPARATOR} ".join([*sentences, ""]).split(" ")
+        chunks.pop()
+        places = np.fromiter(map(self._places.get, chunks, repeat(0)), dtype=np.intp, count=len(chunks))
+        unknown = np.flatnonzero(places == 0)
+        if new := list(map(chunks.__getitem__, unknown.tolist())):
+            self._learn(list(set(new)))
+            places[unknown] = list(map(self._places.__getitem__, new))
+        firsts, counts = np.divmod(places, _MAX_CHUNK_TOKENS)
+        rows = np.frombuffer(self._rows, dtype=np.int32).reshape(-1, 4).take(spans(firsts, firsts + counts)[1], axis=0)
+        word_ids, forms, lengths, spaces = np.ascontiguousarray(rows.T, dtype=np.intp)
 
-        strings = self._spacy.vocab.strings
-        hashes, word_ids = np.unique(table[:, 0], return_inverse=True)
-        words = np.array([strings[word] for word in hashes.tolist()], dtype=object)
-        is_separator = table[:, 0] == strings[_SEPARATOR]
-        lengths, spaces = table[:, 1].astype(np.int64), table[:, 2].astype(np.int64)
+        words = Words(self._words, word_ids)
+        is_separator = words.are(SEPARATOR)
         next_offsets = np.cumsum(lengths + spaces)
-        sentence_offsets = np.concatenate([[0], next_offsets[is_separator]])
-        ends = next_offsets - spaces - sentence_offsets[np.cumsum(is_separator) - is_separator]
-        return Tokens(words, word_ids, table[:, 3:], ends - lengths, ends, is_separator)
+        ends = next_offsets - spaces - np.maximum.accumulate(next_offsets * is_separator)
+        used = np.flatnonzero(np.bincount(forms))
+        features = np.frombuffer(self._features, dtype=np.uint64).reshape(-1, len(_FEATURES))[used]
+        renumbered = np.empty(len(self._forms), dtype=np.intp)
+        renumbered[used] = np.arange(len(used))
+        return Tokens(words, features, renumbered[forms], ends - lengths, ends, is_separator)
 
     def _learn(self, chunks: list[str]) -> None:
-        if not chunks:
-            return
         # Splitting affixes is quadratic in a chunk's length.
-        bounded = (chunk if len(chunk) <= MAX_WORD_CHARS else "x" * len(chunk) for chunk in chunks)
+        bounded = [chunk if len(chunk) <= MAX_WORD_CHARS else "x" * len(chunk) for chunk in chunks]
         # Without a token between them, spaCy's special cases let one chunk change how the next is split.
-        text = "".join(f"{chunk} {_SEPARATOR}" for chunk in bounded)
-        table = self._spacy(text.translate(_PLAIN_QUOTES)).to_array(_COLUMNS)
-        rows, start = table.tobytes(), 0
-        for chunk, last in zip(chunks, np.flatnonzero(table[:, 2]).tolist(), strict=True):
-            end = (last + 1) * table.strides[0]
-            self._chunk_rows[chunk], start = rows[start:end], end + table.strides[0]
+        rows = self._split(SEPARATOR + f" {SEPARATOR}".join([*bounded, ""]).translate(_PLAIN_QUOTES))
+        firsts = np.flatnonzero(rows[:, 0] == self._words[SEPARATOR]) + 1
+        places = (len(self._rows) // rows.strides[0] + firsts[:-1]) * _MAX_CHUNK_TOKENS + np.diff(firsts) - 1
+        self._places.update(zip(chunks, places.tolist(), strict=True))
+        self._rows += rows.tobytes()
+
+    def _split(self, text: str) -> NDArray[np.int32]:
+        """A row a token: its word, its form, its length, and whether a space follows it."""
+        table = self._spacy(text).to_array([LOWER, *_FEATURES, LENGTH, SPACY])
+        hashes = np.ascontiguousarray(table[:, :-2]).view(f"V{table.itemsize * (1 + len(_FEATURES))}").ravel().tolist()
+        for key in set(hashes).difference(self._forms):
+            word = self._spacy.vocab.strings[int.from_bytes(key[: table.itemsize], sys.byteorder)]
+            self._forms[key] = self._words[word], len(self._forms)
+            self._features += key[table.itemsize :]
+        numbers = np.fromiter(chain.from_iterable(map(self._forms.__getitem__, hashes)), dtype=np.int32)
+        return np.hstack([numbers.reshape(-1, 2), table[:, -2:].astype(np.int32)])
 
     def _forget(self) -> None:
         """Start afresh, since spaCy keeps every word that it has seen."""
-        english: Any = spacy.blank("en")
-        self._spacy = english.tokenizer
-        # spaCy would also work out, for each new word, whether it is like a URL, a number and much else.
-        getters = english.vocab.lex_attr_getters
-        english.vocab.lex_attr_getters = {column: getters[column] for column in _COLUMNS if column in getters}
-        self._spacy.infix_finditer = compile_infix_regex([_DASH, *english.Defaults.infixes]).finditer
-        self._chunk_rows: dict[str, bytes] = {_SEPARATOR: self._spacy(_SEPARATOR).to_array(_COLUMNS).tobytes()}
+        self._spacy, self._words, self._features = _spacy_tokenizer(), WordTable(), bytearray()
+        self._forms: dict[bytes, tuple[int, int]] = {}
+        self._rows = bytearray(self._split(SEPARATOR).tobytes())
+        self._places = {SEPARATOR: 1}
+        """Each chunk's first row times `_MAX_CHUNK_TOKENS`, plus its number of rows."""
+
+
+def _spacy_tokenizer() -> SpacyTokenizer:
+    """Splits as spaCy's English one does, and at dashes, without trying its long patterns on plain letters."""
+    rules: Any = English.Defaults
+    vocabulary: Any = create_vocab("en", rules)
+    # spaCy would also work out, for each new word, whether it is like a URL, a number and much else.
+    vocabulary.lex_attr_getters = {column: vocabulary.lex_attr_getters[column] for column in (LOWER, *_FEATURES)}
+    suffixes = compile_suffix_regex(rules.suffixes)
+    return SpacyTokenizer(
+        vocabulary,
+        rules.tokenizer_exceptions,
+        prefix_search=compile_prefix_regex(rules.prefixes).match,
+        suffix_search=lambda text: suffixes.search(text, len(text) - len(text.lstrip(ascii_letters))),
+        infix_finditer=compile_infix_regex([_DASH, *rules.infixes]).finditer,
+        token_match=re.compile("[A-Za-z]+").fullmatch,
+        url_match=rules.url_match,
+    )

@@ -67,4 +67,4 @@ def _batch(tokenizer: Tokenizer, tagged: Sequence[tuple[str, list[int]]]) -> tup
     for (_, tags), length in zip(tagged, lengths.tolist(), strict=True):
         # A change of case or quotes can change the tokens, and then the tags no longer line up.
         targets += [*(tags if len(tags) == length else [_IGNORED] * length), _IGNORED]
-    return feature_rows(tokens), torch.from_numpy(tokens.is_separator), torch.tensor(targets)
+    return feature_rows(tokens)[tokens.forms], torch.from_numpy(tokens.is_separator), torch.tensor(targets)

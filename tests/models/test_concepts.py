@@ -1,29 +1,52 @@
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nearkb.models.concepts.chunks import chunk_tags, clauses
-from nearkb.models.concepts.finder import distinct, spell_as_the_paper
+from nearkb.models.concepts import paper
 from nearkb.models.concepts.full import full_concepts
 from nearkb.models.concepts.graph import ParseGraph
-from nearkb.models.concepts.paper import bigram_concepts, bigram_objects, naive_concepts
+from nearkb.models.concepts.paper import Speller, bigram_concepts, bigram_objects, naive_concepts
+from nearkb.models.concepts.paper_chunks import chunk_tags, clauses
 from nearkb.models.text.tags import PENN_TAGS
 from nearkb.schemas.documents import Document
-from nearkb.schemas.messages import Mention
-from tests.harness.tagged import tagged
+from nearkb.schemas.events import Concept
+from tests.harness.tagged import tagged, tagged_batch
 
-GRAPH = ParseGraph(["fall asleep", "piece cake", "piece cake walk home"])
-MARKET = tagged(
+KNOWN = ["fall asleep", "piece cake", "piece cake walk home"]
+GRAPH = ParseGraph(KNOWN)
+MARKET_TEXT = (
     "i/PRP am/VBP/be going/VBG/go to/IN the/DT market/NN to/TO buy/VB vegetables/NNS/vegetable and/CC some/DT "
     "fruits/NNS/fruit"
 )
+MARKET = tagged(MARKET_TEXT)
 
 
-def as_the_paper(sentence):
-    concepts = distinct(bigram_concepts(sentence, GRAPH))
-    spell_as_the_paper(sentence, concepts)
+def by_default(sentences, name_tokens=()):
+    return full_concepts(sentences, np.isin(np.arange(len(sentences.tags)), name_tokens), KNOWN)
+
+
+def by_bigrams(sentences):
+    return paper.parse(sentences, lambda sentence: bigram_concepts(sentence, GRAPH))
+
+
+def by_chunks(sentences):
+    return paper.parse(sentences, naive_concepts)
+
+
+def concepts_of(parser, *texts):
+    sentences = tagged_batch(*texts)
+    return [
+        Concept(text, "event" if is_event else "object", sentences.starts[first], sentences.ends[last], bool(negated))
+        for text, is_event, first, last, negated in zip(*parser(sentences).distinct(sentences.numbers), strict=True)
+    ]
+
+
+def as_the_paper(text):
+    concepts = concepts_of(by_bigrams, text)
+    Speller()(tagged(text), concepts)
     return concepts
 
 
@@ -41,7 +64,7 @@ def test_the_papers_objects_and_events():
     phrases = [phrase for clause in clauses(MARKET.tags) for phrase in clause.objects]
     objects = {" ".join(MARKET.words[t] for t in tokens) for p in phrases for tokens in bigram_objects(MARKET, p)}
     assert objects == {"market", "some fruits", "fruits", "vegetables"}
-    events = {concept.text for concept in as_the_paper(MARKET) if concept.kind == "event"}
+    events = {concept.text for concept in as_the_paper(MARKET_TEXT) if concept.kind == "event"}
     assert events == {"go market", "buy some fruits", "buy fruits", "buy vegetables"}
 
 
@@ -60,7 +83,7 @@ def test_the_papers_objects_and_events():
     ],
 )
 def test_the_papers_mode(text, expected):
-    assert [concept.text for concept in as_the_paper(tagged(text))] == expected
+    assert [concept.text for concept in as_the_paper(text)] == expected
 
 
 @pytest.mark.parametrize(
@@ -81,7 +104,7 @@ def test_the_seven_bigram_rules_and_the_rest(bigram, expected):
 
 
 def test_the_naive_parser_gives_whole_chunks():
-    assert [concept.text for concept in naive_concepts(MARKET)] == ["go", "market", "buy", "vegetable", "fruit"]
+    assert [text for text, *_ in naive_concepts(MARKET)] == ["go", "market", "buy", "vegetable", "fruit"]
 
 
 def test_the_parse_graph_finds_the_longest_expression():
@@ -123,11 +146,15 @@ def test_the_parse_graph_finds_the_longest_expression():
         ("wear/VB hats/NNS because/IN rain/NN falls/VBZ/fall", "wear hats, rain, fall"),
         ("stop/UH \"/'' growled/VBD the/DT captain/NN", "captain"),
         ("mend/VB the/DT broken/VBN fence/NN", "broken fence, mend fence"),
+        ("she/PRP laughed/VBD/laugh and/CC was/VBD/be a/DT fool/NN", "laugh, fool"),
+        ("she/PRP laughed/VBD/laugh and/CC tried/VBD/try to/TO swim/VB", "laugh, swim"),
+        ("they/PRP laughed/VBD/laugh and/CC ran/VBD/run into/IN lakes/NNS", "laugh, run lakes"),
+        ("a/DT red/JJ -/HYPH faced/JJ cook/NN", "red faced cook"),
         ("see/VB http:example.org=x/NN or/CC something/NN", ""),
     ],
 )
 def test_the_default_parser(text, expected):
-    concepts = distinct(full_concepts(tagged(text), [], GRAPH))
+    concepts = concepts_of(by_default, text)
     assert ", ".join("!" * concept.negated + concept.text for concept in concepts) == expected
 
 
@@ -135,29 +162,43 @@ def test_two_long_lists_do_not_multiply():
     verbs, nouns = (
         " ,/, ".join(f"{word}{'a' * n}/{tag}" for n in range(50)) for word, tag in [("ab", "VBD"), ("cd", "NN")]
     )
-    assert len(full_concepts(tagged(f"{verbs} {nouns}"), [], GRAPH)) < 500
+    assert len(concepts_of(by_default, f"{verbs} {nouns}")) < 500
 
 
-def test_an_objects_name_keeps_its_adjective():
-    concepts = full_concepts(tagged("eat/VB a/DT hot/JJ dog/NN"), [Mention("hot dog", 2, 3, 6, 13)], GRAPH)
-    assert [(concept.text, concept.start, concept.end) for concept in concepts] == [
-        ("hot dog", 6, 13),
-        ("eat hot dog", 0, 13),
-    ]
-
-
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(["of", "not", "be", "up", "-", "cup", "fall"]), st.sampled_from(PENN_TAGS)),
-        min_size=1,
-    )
+@pytest.mark.parametrize(
+    ("text", "name_tokens", "expected"),
+    [
+        ("eat/VB a/DT hot/JJ dog/NN", [2], [("hot dog", 6, 13), ("eat hot dog", 0, 13)]),
+        ("among/IN stuffed/VBN/stuff animals/NNS/animal", [1], [("stuffed animal", 6, 21)]),
+        ("a/DT chest/NN of/IN drawers/NNS/drawer", [1, 2], [("chest of drawer", 2, 18)]),
+        ("a/DT jack/NN in/IN the/DT box/NN", [1, 2, 3], [("jack in the box", 2, 17)]),
+    ],
 )
-def test_any_tags_give_concepts_inside_the_sentence(tokens):
-    sentence = tagged(" ".join(map("/".join, tokens)))
-    assert len(chunk_tags(sentence.tags)) == len(tokens)
-    for concept in [*full_concepts(sentence, [], GRAPH), *bigram_concepts(sentence, GRAPH), *naive_concepts(sentence)]:
-        assert concept.text == concept.text.strip() != ""
-        assert 0 <= concept.start < concept.end <= len(sentence.text)
+def test_an_objects_name_stays_whole(text, name_tokens, expected):
+    concepts = concepts_of(lambda sentences: by_default(sentences, name_tokens), text)
+    assert [(concept.text, concept.start, concept.end) for concept in concepts] == expected
+
+
+ANY_WORDS = st.sampled_from(["of", "not", "no", "one", "or", "be", "up", "-", "cup", "fall", "forget", "but"])
+ANY_TAGS = st.sampled_from(["NN", "VBN", "VB", "JJ", "RB", "IN", "TO", "CC", "HYPH", "PRP"]) | st.sampled_from(
+    PENN_TAGS
+)
+ANY_SENTENCE = st.lists(st.tuples(ANY_WORDS, ANY_TAGS).map("/".join), min_size=1).map(" ".join)
+
+
+@given(ANY_SENTENCE)
+def test_any_tags_give_concepts_inside_the_sentence(text):
+    sentence = tagged(text)
+    assert len(chunk_tags(sentence.tags)) == len(sentence.words)
+    for parser in (by_default, by_bigrams, by_chunks):
+        for concept in concepts_of(parser, text):
+            assert concept.text == concept.text.strip() != ""
+            assert 0 <= concept.start < concept.end <= len(sentence.text)
+
+
+@given(st.lists(ANY_SENTENCE, min_size=2))
+def test_a_sentences_concepts_do_not_depend_on_its_neighbours(texts):
+    assert concepts_of(by_default, *texts) == [concept for text in texts for concept in concepts_of(by_default, text)]
 
 
 def test_a_concept_has_a_uri_or_else_the_closest_that_is_close_enough(extractor):

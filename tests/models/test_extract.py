@@ -96,8 +96,9 @@ def test_the_tokenizer_forgets_words_without_changing_its_answers(monkeypatch):
     tokenizer = tokens.Tokenizer()
     before = tokenizer(["It isn't here."])
     tokenizer([f"word{number}" for number in range(100)])
-    assert (tokenizer(["It isn't here."]).features == before.features).all()
-    assert len(tokenizer._chunk_rows) < 10
+    after = tokenizer(["It isn't here."])
+    assert (after.features[after.forms] == before.features[before.forms]).all()
+    assert len(tokenizer._places) < 10
 
 
 def test_a_users_list_replaces_the_vocabulary_however_it_is_typed(tmp_path):

@@ -46,7 +46,7 @@ def test_the_tagger_learns_its_teachers_tags(nearkb, data, monkeypatch):
     teacher.to_disk(data / "teacher")
     monkeypatch.setattr(tagger, "_EPOCHS", 30)
     nearkb("train", "tagger", "--data", data, "--pipeline", data / "teacher", "--out", data / "out")
-    assert Analyzer(data / "out")(["on the table"])[0].tags == letters("XX", "UH", "XX")
+    assert Analyzer(data / "out")(["on the table"]).tags == letters("XX", "UH", "XX") + " "
 
 
 @pytest.fixture
