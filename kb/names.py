@@ -1,7 +1,7 @@
 """From what a user typed to the name that a KB has for it."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from nearkb.kb.queries import KnowledgeBase
@@ -24,6 +24,7 @@ class Names:
 
     def __init__(self, mining: Mining) -> None:
         self._mining = mining
+        self._vectors_of = lru_cache(maxsize=1)(lambda names: self._vectors(names))
 
     def forms(self, typed: str) -> Iterator[str]:
         """As typed first, then by its lemma or synonym."""
@@ -42,8 +43,8 @@ class Names:
         """The object itself or, if nothing is near it, the most similar one that has neighbours."""
         if name := next(filter(base.has_neighbours, self.forms(typed)), None):
             return Naming(typed, name)
-        names = [name for name, _ in base.objects()]
-        similarities = self._vectors(names) @ self._vectors([typed])[0]
+        names = tuple(name for name, _ in base.objects())
+        similarities = self._vectors_of(names) @ self._vectors([typed])[0]
         for index in (-similarities).argsort(kind="stable"):
             if similarities[index] < _SIMILAR_ENOUGH:
                 break
@@ -59,7 +60,7 @@ class Names:
         return Lemmatizer.load(shipped.folder(self._mining) / shipped.LEMMAS)
 
     @cached_property
-    def _objects(self) -> dict[str, str]:
+    def _objects(self) -> Mapping[str, str]:
         return load_vocabulary(self._mining).objects
 
     @cached_property

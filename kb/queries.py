@@ -3,13 +3,14 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from nearkb.kb.rows import EVIDENCE, FACT_INDEX, OBJECTS, PAIRS, REVERSED_PAIRS
 from nearkb.kb.store import Store
 from nearkb.kb.totals import Totals, score
 from nearkb.schemas.answers import Neighbour, RankedPair
 from nearkb.schemas.events import Evidence, pair_key
+from nearkb.schemas.sizing import batched_by_size
 
 _CHUNK_PAIRS = 1_000
 
@@ -75,7 +76,7 @@ class KnowledgeBase:
 
     def _facts(self) -> Iterator[tuple[str, Totals]]:
         keys = (key for key, _ in self._store.scan(FACT_INDEX))
-        while chunk := list(islice(keys, _CHUNK_PAIRS)):
+        for chunk in batched_by_size(keys, lambda _: 1, _CHUNK_PAIRS):
             yield from ((key, totals) for key, totals in PAIRS.read(self._store, chunk).items() if totals.is_fact)
 
 

@@ -78,14 +78,15 @@ class Store(Database):
 
     def write(self, rows: Rows) -> None:
         indexes: Rows = {}
+        facts = {}
         for key, value in rows.items():
             if key.startswith(PAIRS.prefix) and (totals := PAIRS.decoder.decode(value)).f3:
                 a, _, b = key[1:].partition(b"|")
                 indexes[b"%b%b|%b" % (REVERSED_PAIRS.prefix, b, a)] = value
                 if totals.is_fact:
-                    indexes |= FACT_INDEX.rows({key[1:].decode(): True})
+                    facts[key[1:].decode()] = True
         with self._counts_lock:
-            super().write(rows | indexes)
+            super().write(rows | indexes | FACT_INDEX.rows(facts))
             if self._counts is not None:
                 counted = (row for row in rows.items() if row[0].startswith(OBJECTS.prefix))
                 self._counts.update({key[1:].decode(): OBJECTS.decoder.decode(value) for key, value in counted})

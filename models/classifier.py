@@ -73,7 +73,7 @@ class Classifier:
         all_tags = "".join(question.tags for question in questions)
         tags[is_word] = np.frombuffer(all_tags.encode().translate(_TAG_IDS), dtype=np.uint8)
         pairs = np.array([(row, *pair) for row, question in enumerate(questions) for pair in question.pairs])
-        return Inputs(*(torch.from_numpy(array).to(self.device) for array in (words, tags, pairs)))
+        return Inputs(*(torch.from_numpy(array).to(self.device, non_blocking=True) for array in (words, tags, pairs)))
 
 
 def group_by_length(questions: Sequence[Question], max_tokens: int) -> Iterator[list[int]]:
@@ -91,9 +91,19 @@ def group_by_length(questions: Sequence[Question], max_tokens: int) -> Iterator[
 def answer_in_groups(
     questions: Sequence[Question], max_tokens: int, logits: Callable[[list[Question]], torch.Tensor]
 ) -> list[list[float]]:
+    """The results are fetched together at the end, so a GPU works on one group while the next is encoded."""
+    groups = list(group_by_length(questions, max_tokens))
+    try:
+        results = [logits([questions[index] for index in group]) for group in groups]
+    except torch.OutOfMemoryError:
+        if len(groups) == len(questions):
+            raise
+        results = None
+    if results is None:
+        # Outside the handler, whose traceback holds on to the memory.
+        return answer_in_groups(questions, max_tokens // 2, logits)
+    confidences = iter(torch.cat(results).sigmoid().tolist() if results else ())
     answers: list[list[float]] = [[] for _ in questions]
-    for group in group_by_length(questions, max_tokens):
-        confidences = iter(logits([questions[index] for index in group]).sigmoid().tolist())
-        for index in group:
-            answers[index] = list(islice(confidences, len(questions[index].pairs)))
+    for index in chain.from_iterable(groups):
+        answers[index] = list(islice(confidences, len(questions[index].pairs)))
     return answers

@@ -9,7 +9,11 @@ from nearkb.models.linear import Linear
 from nearkb.models.text.tags import LETTERS
 
 PADDING, UNKNOWN = 0, 1
-_HEADS = 4
+_HEAD_WIDTH = 32
+_PAIR_HEADS = 4
+_PAIR_WIDTH = 128
+# On a processor, attention is up to twice as fast when the keys fill whole vector registers.
+_KEY_STEP = 16
 _MAX_DISTANCE = 16
 
 
@@ -35,16 +39,17 @@ class Network(nn.Module):
         is_word = inputs.words != PADDING
         states = self.words(inputs.words) + self.tags(inputs.tags)
         rotations = _rotations(states)
+        is_key = nn.functional.pad(is_word, (0, -is_word.shape[1] % _KEY_STEP))
         for layer in self.layers:
-            states = layer(states, is_word, rotations)
+            states = layer(states, is_key, rotations)
         logits: Tensor = self.head(self.norm(states), is_word, inputs.pairs)
         return logits
 
 
 def _rotations(states: Tensor) -> Tensor:
     """Rotary position encoding, as one complex factor for each two dimensions of a head."""
-    _, length, width = states.shape
-    rates = torch.logspace(0, -2.5, width // _HEADS // 2, device=states.device)
+    length = states.shape[1]
+    rates = torch.logspace(0, -2.5, _HEAD_WIDTH // 2, device=states.device)
     angles = torch.outer(torch.arange(length, device=states.device), rates)
     return torch.polar(torch.ones_like(angles), angles).view(length, 1, 1, -1)
 
@@ -58,14 +63,16 @@ class _EncoderLayer(nn.Module):
         self.mix = Linear(width, width)
         self.feed_forward = _feed_forward(width, 2 * width, width)
 
-    def forward(self, states: Tensor, is_word: Tensor, rotations: Tensor) -> Tensor:
+    def forward(self, states: Tensor, is_key: Tensor, rotations: Tensor) -> Tensor:
         sentences, length, _ = states.shape
         normed = self.norm(states)
-        unrotated = self.query_and_key(normed).float().view(sentences, length, 2, _HEADS, -1, 2)
+        unrotated = self.query_and_key(normed).float().view(sentences, length, 2, -1, _HEAD_WIDTH // 2, 2)
         rotated = torch.view_as_real(torch.view_as_complex(unrotated) * rotations).flatten(-2)
-        query, key = rotated.permute(2, 0, 3, 1, 4)
-        value = self.value(normed).view(sentences, length, _HEADS, -1).transpose(1, 2)
-        attended = nn.functional.scaled_dot_product_attention(query, key, value, is_word[:, None, None])
+        query, key = rotated.unbind(2)
+        value = self.value(normed).view(sentences, length, -1, _HEAD_WIDTH)
+        key, value = (nn.functional.pad(each, (0, 0, 0, 0, 0, is_key.shape[1] - length)) for each in (key, value))
+        query, key, value = (each.transpose(1, 2) for each in (query, key, value))
+        attended = nn.functional.scaled_dot_product_attention(query, key, value, is_key[:, None, None])
         states = states + self.mix(attended.transpose(1, 2).flatten(2))
         output: Tensor = states + self.feed_forward(states)
         return output
@@ -74,11 +81,11 @@ class _EncoderLayer(nn.Module):
 class _PairHead(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.gap = nn.Embedding(2 * _MAX_DISTANCE + 1, width)
-        self.summary = Linear(3 * width, width)
-        self.query = Linear(width, _HEADS * width)
-        self.nearness = nn.Embedding(2 * (2 * _MAX_DISTANCE + 1), _HEADS)
-        self.decide = _feed_forward((_HEADS + 1) * width, width, 1)
+        self.gap = nn.Embedding(2 * _MAX_DISTANCE + 1, _PAIR_WIDTH)
+        self.summary = Linear(3 * width, _PAIR_WIDTH)
+        self.query = Linear(_PAIR_WIDTH, _PAIR_HEADS * width)
+        self.nearness = nn.Embedding(2 * (2 * _MAX_DISTANCE + 1), _PAIR_HEADS)
+        self.decide = _feed_forward(_PAIR_WIDTH + _PAIR_HEADS * width, _PAIR_WIDTH, 1)
 
     def forward(self, states: Tensor, is_word: Tensor, pairs: Tensor) -> Tensor:
         sentence, earlier, later = pairs.unbind(1)
@@ -93,7 +100,7 @@ class _PairHead(nn.Module):
         bias = bias.masked_fill(~is_word[sentence, :, None], -torch.inf).transpose(1, 2)
 
         context = states.index_select(0, sentence)
-        query = self.query(pair).view(len(pair), _HEADS, -1) * states.shape[2] ** -0.5
+        query = self.query(pair).view(len(pair), _PAIR_HEADS, -1) * states.shape[2] ** -0.5
         attended = (query @ context.transpose(1, 2) + bias).softmax(dim=-1) @ context
         logits: Tensor = self.decide(torch.cat([pair, attended.flatten(1)], dim=1)).squeeze(1)
         return logits

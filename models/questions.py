@@ -5,7 +5,7 @@ from itertools import product
 
 from nearkb.models.classifier import AnyClassifier, Question
 from nearkb.models.extract import Extractor
-from nearkb.models.text.layout import plain
+from nearkb.models.text.layout import plain, single_spaced
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.text.tagged import Sentence
 from nearkb.models.text.tags import NOUNS
@@ -16,7 +16,7 @@ from nearkb.schemas.messages import Mention
 def pose_questions(extractor: Extractor, rows: Sequence[Sequence[str]]) -> list[Question | None]:
     """One question for each (sentence, a, b), or None where the sentence does not mention both."""
     questions: list[Question | None] = []
-    sentences = extractor.analyze([" ".join(plain(text).split()) or "." for text, _, _ in rows])
+    sentences = extractor.analyze([single_spaced(plain(text)) or "." for text, _, _ in rows])
     for sentence, mentions, (_, a, b) in zip(sentences, extractor.find_objects(sentences), rows, strict=True):
         heads = (_heads(sentence, mentions, normal_form(name), extractor.analyze.lemmatizer) for name in (a, b))
         pairs = [(min(pair), max(pair)) for pair in product(*heads) if pair[0] != pair[1]]

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from nearkb.models import shipped
@@ -26,7 +27,7 @@ def singular(name: str, lemmatizer: Lemmatizer) -> str:
 
 
 class Vocabulary:
-    def __init__(self, objects: dict[str, str]) -> None:
+    def __init__(self, objects: Mapping[str, str]) -> None:
         self.objects = objects
         """Each name or synonym, with the object that it counts as."""
 
@@ -52,13 +53,19 @@ class Vocabulary:
         return shipped.content_id(repr(sorted(self.objects.items())).encode())
 
 
-def _read(path: Path, clean: Callable[[str], str]) -> dict[str, str]:
+def _read(path: Path, clean: Callable[[str], str]) -> Mapping[str, str]:
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
+        text = path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
         raise NearKBError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    return _parse(text, path, clean)
+
+
+# One command asks for the same list several times.
+@lru_cache(maxsize=1)
+def _parse(text: str, path: Path, clean: Callable[[str], str]) -> Mapping[str, str]:
     objects: dict[str, str] = {}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(text.splitlines(), 1):
         # Spreadsheets leave separators after the last cell.
         entry, _, synonyms = line.partition("#")[0].strip(" \t,;").partition("=")
         if not entry:

@@ -76,10 +76,12 @@ class Chunks:
         return self._in_gaps(self.sentences.tagged(tags)[self._gap_tokens])
 
     def gap_ends_in(self, word: str, before: int = 1) -> Mask:
-        return np.logical_and(self.gap_size >= before, self.sentences.words[self.first - before].are(word))
+        is_long_enough: Mask = self.gap_size >= before
+        return is_long_enough & self.sentences.words[self.first - before].are(word)
 
     def gap_is_tag(self, tags: str) -> Mask:
-        return np.logical_and(self.gap_size == 1, self.sentences.tagged(tags)[self.gap])
+        is_one_token: Mask = self.gap_size == 1
+        return is_one_token & self.sentences.tagged(tags).take(self.gap)
 
     def _in_gaps(self, of_gap_tokens: Mask) -> Mask:
         found = np.zeros(len(self.first), dtype=np.bool_)

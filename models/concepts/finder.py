@@ -32,14 +32,14 @@ class ConceptFinder:
         self._spell = paper.Speller() if mining.concept_words == "lancaster" else None
 
     def __call__(self, sentences: Sentences, mentions: Sequence[Sequence[Mention]]) -> list[list[Concept]]:
-        found = self._parse(sentences, mentions).distinct(sentences.numbers)
+        found, spellings, numbers = self._parse(sentences, mentions).distinct(sentences.numbers)
         columns = (
             found.text,
             _KINDS[found.is_event.view(np.uint8)],
             sentences.starts[found.first],
             sentences.ends[found.last],
             found.negated,
-            *self._link(found.text, found.is_event),
+            *self._link(spellings, numbers, found.is_event),
         )
         concepts = list(map(Concept, *(column.tolist() for column in columns)))
         bounds = sentences.numbers[found.first].searchsorted(np.arange(len(sentences.texts) + 1))

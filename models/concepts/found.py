@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nearkb.models.scans import Indexes, Mask, spans
-from nearkb.models.text.words import Texts, look_up
+from nearkb.models.text.words import Texts
 
 
 class Found(NamedTuple):
@@ -28,29 +28,37 @@ class Found(NamedTuple):
     def only(self, which: Indexes | Mask) -> "Found":
         return Found._make(column[which] for column in self)
 
-    def distinct(self, sentence_of_token: Indexes) -> "Found":
-        """Without a sentence's repeats, and without a single word that is already inside a longer concept of it."""
-        texts, first_use_of = first_uses(self.text)
-        sentences = sentence_of_token[self.first] * (len(texts) + 1)
-        words, starts, stops = split_words(self.text.tolist())
-        is_single = stops - starts == 1
+    def distinct(self, sentence_of_token: Indexes) -> tuple["Found", "Spellings", Indexes]:
+        """Without a sentence's repeats, and without a single word that is already inside a longer concept of it.
+
+        The concepts come with their spellings, and each one's number among those.
+        """
+        spellings = Spellings(self.text.tolist())
+        starts, stops = spellings.starts[spellings.numbers], spellings.stops[spellings.numbers]
+        sentences, is_single = sentence_of_token[self.first], stops - starts == 1
         owners, places = spans(starts[~is_single], stops[~is_single])
-        inside = np.sort(sentences[~is_single][owners] + look_up(first_use_of, words[places]))
-        keys = sentences + texts
+        inside = np.sort(sentences[~is_single][owners] * len(spellings.vocabulary) + spellings.words[places])
+        singles = sentences[is_single] * len(spellings.vocabulary) + spellings.words[starts[is_single]]
+
         is_kept = np.zeros_like(is_single)
-        is_kept[np.unique(2 * keys + self.negated, return_index=True)[1]] = True
-        is_kept[is_single] &= inside.searchsorted(keys[is_single]) == inside.searchsorted(keys[is_single], "right")
-        return self.only(is_kept)
+        keys = 2 * (sentences * len(spellings.texts) + spellings.numbers) + self.negated
+        is_kept[np.unique(keys, return_index=True)[1]] = True
+        is_kept[is_single] &= inside.searchsorted(singles) == inside.searchsorted(singles, "right")
+        return self.only(is_kept), spellings, spellings.numbers[is_kept]
 
 
-def first_uses(texts: Texts) -> tuple[Indexes, dict[str, int]]:
-    """Where each text first occurs, by its place and by itself."""
-    places: dict[str, int] = {}
-    return np.fromiter(map(places.setdefault, texts.tolist(), count()), dtype=np.intp, count=len(texts)), places
+class Spellings:
+    """The distinct ones of some texts, and all their words end to end, as numbers in `vocabulary`."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self.texts, self.numbers = _numbered(texts)
+        self.vocabulary, self.words = _numbered(" ".join(self.texts).split(" ") if texts else [])
+        sizes = np.fromiter(map(str.count, self.texts, repeat(" ")), dtype=np.intp, count=len(self.texts)) + 1
+        self.stops = np.cumsum(sizes)
+        self.starts = self.stops - sizes
 
 
-def split_words(texts: list[str]) -> tuple[Texts, Indexes, Indexes]:
-    """All the texts' words end to end, and where each text's own start and stop."""
-    sizes = np.fromiter(map(str.count, texts, repeat(" ")), dtype=np.intp, count=len(texts)) + 1
-    stops = np.cumsum(sizes)
-    return np.fromiter(" ".join(texts).split(" "), dtype=object, count=sizes.sum()), stops - sizes, stops
+def _numbered(texts: list[str]) -> tuple[list[str], Indexes]:
+    first_uses: dict[str, int] = {}
+    places = np.fromiter(map(first_uses.setdefault, texts, count()), dtype=np.intp, count=len(texts))
+    return list(first_uses), (np.cumsum(places == np.arange(len(places))) - 1)[places]

@@ -12,8 +12,8 @@ import torch
 from numpy.typing import NDArray
 
 from nearkb.models.arrays import Vectors, unit
-from nearkb.models.concepts.found import first_uses, split_words
-from nearkb.models.scans import Indexes, Mask, any_between
+from nearkb.models.concepts.found import Spellings
+from nearkb.models.scans import Indexes, Mask, any_between, spans
 from nearkb.models.similarity.space import ConceptSpace
 from nearkb.models.similarity.vectors import TermVectors
 from nearkb.models.text.words import Texts, look_up
@@ -23,6 +23,8 @@ _GROUP_SIZE = 6
 # The candidates' vectors for this many phrases stay in the processor's cache.
 _BLOCK = 64
 _SIMILARITIES = np.array([*(hundredths / 100 for hundredths in range(101)), None])
+
+_Similarities = NDArray[np.floating]
 
 
 class Links(NamedTuple):
@@ -42,15 +44,16 @@ class Linker:
         self._concepts = np.array([*space.concepts, None])
         self._uris = np.array([*map(space.uri, range(len(space.concepts))), None])
 
-        words, starts, stops = split_words(space.concepts)
-        terms, is_phrase = look_up(vectors.row_of, words), stops - starts > 1
-        self._ending_in = self._groups(terms[stops - 1])
-        self._phrases_ending_in = self._groups(np.where(is_phrase, terms[stops - 1], -1))
-        self._phrases_beginning_with = self._groups(np.where(is_phrase, terms[starts], -1))
+        known = Spellings(space.concepts)
+        terms, is_phrase = self._terms(known), known.stops - known.starts > 1
+        self._ending_in = self._groups(terms[known.stops - 1])
+        self._phrases_ending_in = self._groups(np.where(is_phrase, terms[known.stops - 1], -1))
+        self._phrases_beginning_with = self._groups(np.where(is_phrase, terms[known.starts], -1))
 
-    def __call__(self, texts: Texts, is_event: Mask) -> Links:
-        keys, copies = np.unique(2 * first_uses(texts)[0] + is_event, return_inverse=True)
-        known, closest, similarity = self._link(texts[keys // 2], keys % 2 == 1)
+    def __call__(self, spellings: Spellings, numbers: Indexes, is_event: Mask) -> Links:
+        """`numbers` has each concept's number among the spellings."""
+        keys, copies = np.unique(2 * numbers + is_event, return_inverse=True)
+        known, closest, similarity = self._link(spellings, keys // 2, keys % 2 == 1)
         if not self._space.is_conceptnet:
             closest[known >= 0], similarity[known >= 0], known[:] = known[known >= 0], 1, -1
         is_close = similarity >= _CLOSE_ENOUGH
@@ -58,29 +61,30 @@ class Linker:
         closest[~is_close] = -1
         return Links(self._uris[known[copies]], self._concepts[closest[copies]], _SIMILARITIES[hundredths[copies]])
 
-    def _link(self, texts: Texts, is_event: Mask) -> tuple[Indexes, Indexes, NDArray[np.float64]]:
+    def _link(self, spellings: Spellings, numbers: Indexes, is_event: Mask) -> tuple[Indexes, Indexes, _Similarities]:
         """Each text's own row in the space, or else the closest row and its similarity."""
-        space = self._space
+        space, texts = self._space, np.array(spellings.texts, dtype=object)[numbers]
         known = look_up(space.row_of, map(str.replace, texts.tolist(), repeat(" of "), repeat(" ")))
         closest, similarity = np.full_like(known, -1), np.zeros(len(known))
         unknown = np.flatnonzero(known < 0)
-        terms = look_up(self._vectors.row_of, texts[unknown])
+        terms = look_up(self._vectors.row_of, texts[unknown].tolist())
         whole, terms, phrases = unknown[terms >= 0], terms[terms >= 0], unknown[terms < 0]
         closest[whole], similarity[whole] = space.closest[terms], space.closeness[terms]
-        closest[phrases], similarity[phrases] = self._closest(texts[phrases], is_event[phrases])
+        closest[phrases], similarity[phrases] = self._closest(spellings, numbers[phrases], is_event[phrases])
         return known, closest, similarity
 
-    def _closest(self, phrases: Texts, is_event: Mask) -> tuple[Indexes, NDArray[np.float32]]:
+    def _closest(self, spellings: Spellings, numbers: Indexes, is_event: Mask) -> tuple[Indexes, _Similarities]:
         """An object is compared with concepts of the same head, and an event with phrases of the same noun or verb."""
-        words, starts, stops = split_words(phrases.tolist())
-        terms, is_of = look_up(self._vectors.row_of, words), words == "of"
+        starts, stops, terms = spellings.starts[numbers], spellings.stops[numbers], self._terms(spellings)
+        is_of = (np.array(spellings.vocabulary, dtype=object) == "of")[spellings.words]
         is_of[starts] = is_of[stops - 1] = False
-        complements = np.append(np.flatnonzero(is_of), len(words))
+        complements = np.append(np.flatnonzero(is_of), len(terms))
         heads = terms[np.minimum(stops, complements[complements.searchsorted(starts)]) - 1]
         first_group = np.where(is_event[:, None], self._phrases_beginning_with[terms[starts]], self._ending_in[heads])
         candidates = np.hstack([first_group, self._phrases_ending_in[heads]])
 
-        vectors = self._sums(terms[~is_of], np.diff(np.cumsum(~is_of)[stops - 1], prepend=0))
+        owners, places = spans(starts, stops)
+        vectors = self._sums(terms[places[~is_of[places]]], np.bincount(owners[~is_of[places]]))
         similarities = np.empty(candidates.shape, dtype=np.float32)
         for start in range(0, len(vectors), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -88,6 +92,9 @@ class Linker:
         similarities[any_between((terms < 0) & ~is_of, starts, stops)] = 0
         best = np.arange(len(vectors)), similarities.argmax(axis=1)
         return candidates[best], similarities[best]
+
+    def _terms(self, spellings: Spellings) -> Indexes:
+        return look_up(self._vectors.row_of, spellings.vocabulary)[spellings.words]
 
     def _sums(self, terms: NDArray[np.integer], sizes: Indexes) -> Vectors:
         """The direction of the sum of each run of terms."""

@@ -41,11 +41,12 @@ class Similarity:
         points = self._eigenconcepts(phrases) if method == "semantic" else self._vectors(phrases)
         cosines: Vectors = np.vecdot(points[::2], points[1::2])
         if method == "vectors":
-            for index, (a, b) in enumerate(pairs):
-                if self._vectors.key(a) == self._vectors.key(b):
+            keys = list(map(self._vectors.key, phrases))
+            for index, (a, b) in enumerate(zip(keys[::2], keys[1::2], strict=True)):
+                if a == b:
                     cosines[index] = 1
                 elif self._is_jargon(a) or self._is_jargon(b):
-                    cosines[index] = self.between([(a, b)], "semantic")[0]
+                    cosines[index] = self.between([pairs[index]], "semantic")[0]
         return cosines.clip(-1, 1)
 
     def knows(self, phrase: str) -> bool:
@@ -56,7 +57,8 @@ class Similarity:
         if not self.knows(phrase):
             raise NotFound(f"No word of {phrase!r} is known.")
         count = max(count, 0)
-        if method == "vectors" and not self._is_jargon(phrase):
+        key = self._vectors.key(phrase)
+        if method == "vectors" and not self._is_jargon(key):
             listed, points = self._set_phrases
             scores = points @ self._vectors([phrase])[0]
         else:
@@ -67,7 +69,6 @@ class Similarity:
         rows = rows[np.argsort(-scores[rows], kind="stable")]
         names = [listed[row] for row in rows]
         found = self.between([(phrase, name) for name in names], method) if reranks else scores[rows]
-        key = self._vectors.key(phrase)
         ranked = sorted(zip(names, found.clip(max=1).tolist(), strict=True), key=lambda entry: -entry[1])
         # "Dog food" is no news as a neighbour of "dog".
         return [(name, score) for name, score in ranked if f" {key} " not in f" {name} " and score > 0][:count]
@@ -114,9 +115,8 @@ class Similarity:
             return [row_of[key]]
         return word_rows(key, row_of, self._vectors.lemmatizer)
 
-    def _is_jargon(self, phrase: str) -> bool:
+    def _is_jargon(self, key: str) -> bool:
         """A concept of a user's own space, with a word that has no distributional vector."""
-        key = self._vectors.key(phrase)
         return key in self._space.row_of and not all(map(self._vectors.rows, key.split(" ")))
 
     def _eigenconcepts(self, phrases: Sequence[str]) -> Vectors:

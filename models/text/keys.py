@@ -24,11 +24,11 @@ class FileKeys:
 
     def next_key(self, text: str) -> bytes:
         digest = xxhash.xxh3_64_hexdigest(text.encode())
-        counted = self._copies.execute(
-            "INSERT INTO copies VALUES (?, 1) ON CONFLICT (hash) DO UPDATE SET count = count + 1 RETURNING count",
-            [digest],
-        )
-        return f"{self._name}:{digest}:{counted.fetchone()[0]}".encode()
+        copies = 1
+        if not self._copies.execute("INSERT OR IGNORE INTO copies VALUES (?, 1)", [digest]).rowcount:
+            repeated = "UPDATE copies SET count = count + 1 WHERE hash = ? RETURNING count"
+            (copies,) = self._copies.execute(repeated, [digest]).fetchone()
+        return f"{self._name}:{digest}:{copies}".encode()
 
     def close(self) -> None:
         self._copies.close()

@@ -7,20 +7,23 @@ leaves earlier passages as they were, unless they read as the rest of an unfinis
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
-from nearkb.models.text.sentences import ends_sentence, split_sentences
+from nearkb.models.text.sentences import ends_sentence, has_boundary, split_sentences
 
 _MAX_RUN_LINES = 64
 _MIN_WRAP_WIDTH = 30
 _MAX_WRAP_WIDTH = 130
 _MAX_CARRIED_VOTES = 4
 
-_DANGLING = re.compile(
-    r"(?:[,;]|--|—|\b(?:a|an|the|of|and|or|but|to|from|into|with|at|its|their|my|your|our|than|as"
-    r"|is|are|was|were|had|that|which|who|said|he|she|they|we|I|Mrs?\.|Dr\.|St\.))$"
+_DANGLING_MARKS = ",", ";", "--", "—"
+_DANGLING_WORDS = frozenset(
+    {"a", "an", "the", "of", "and", "or", "but", "to", "from", "into", "with", "at", "its", "their", "my", "your"}
+    | {"our", "than", "as", "is", "are", "was", "were", "had", "that", "which", "who", "said", "he", "she", "they"}
+    | {"we", "I", "Mr.", "Mrs.", "Dr.", "St."}
 )
+_LAST_WORD = re.compile(r"\w+\.?$")
 _RECORD_OPENER = re.compile(r"(?:an?|the|two|three|four|some|several|many|there|this|my)\b", re.IGNORECASE)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _EMPHASIS = re.compile(r"(?<![\w*])[*_]{1,3}(?=[^\W_])|(?<=[^\s*_])[*_]{1,3}(?![\w*])")
@@ -37,7 +40,8 @@ class Passage(NamedTuple):
 
 def plain(text: str) -> str:
     """One spelling for each accented letter, without marks of emphasis or characters that do not show."""
-    text = _COLOUR_CODE.sub("", text)
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     if "_" in text or "*" in text:
         text = _EMPHASIS.sub("", text)
     if text.isascii():
@@ -47,50 +51,66 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def single_spaced(line: str) -> str:
+    # Most lines already are, and splitting is slow. The space is the only white space that is printable.
+    line = line.strip()
+    return line if "  " not in line and line.isprintable() else " ".join(line.split())
+
+
 def sentences_of(text: str) -> list[str]:
     lines = plain(text).splitlines()
-    joined = [" ".join(lines[0].split())] if len(lines) == 1 else [passage.text for passage in passages(lines)]
+    joined = [single_spaced(lines[0])] if len(lines) == 1 else [passage.text for passage in passages(lines)]
     return [sentence for passage in joined if passage for sentence in split_sentences(passage)]
 
 
 def passages(lines: Iterable[str]) -> Iterator[Passage]:
     """Join wrapped lines, and keep records apart."""
     carried_votes = last_line = 0
-    for run in _runs(lines):
-        if run[0].line > last_line + 1:
+    for first_line, run in _runs(lines):
+        if first_line > last_line + 1:
             # Records seldom have blank lines between them, and short paragraphs would pass for records.
             carried_votes = max(carried_votes, 0)
-        last_line = run[-1].line
-        votes = carried_votes + _wrap_votes([line.text for line in run])
-        if len(run) > 1 and votes > 0:
-            yield Passage(run[0].line, " ".join(line.text for line in run))
+        last_line = first_line + len(run) - 1
+        votes = carried_votes + _wrap_votes(run)
+        if len(run) == 1 or votes > 0:
+            yield Passage(first_line, " ".join(run))
         else:
-            yield from run
+            yield from map(Passage, count(first_line), run)
         carried_votes = max(-_MAX_CARRIED_VOTES, min(votes, _MAX_CARRIED_VOTES))
 
 
-def _runs(lines: Iterable[str]) -> Iterator[list[Passage]]:
-    """Group lines between the breaks that surely end a sentence."""
-    run: list[Passage] = []
-    for number, line in enumerate(lines, 1):
-        text = " ".join(line.split())
-        if run and (not text or _starts_afresh(run[-1].text, text)):
-            yield run
+def _runs(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Group lines between the breaks that surely end a sentence. Each group comes with its first line's number."""
+    run: list[str] = []
+    first_line = 0
+    for number, text in enumerate(map(single_spaced, lines), 1):
+        if run and (not text or _starts_afresh(run[-1], text)):
+            yield first_line, run
             run = []
         if text:
-            run.append(Passage(number, text))
+            if not run:
+                first_line = number
+            run.append(text)
             if ends_sentence(text) or len(run) == _MAX_RUN_LINES:
-                yield run
+                yield first_line, run
                 run = []
     if run:
-        yield run
+        yield first_line, run
+
+
+def _dangles(line: str) -> bool:
+    """Whether the line ends as no record would."""
+    word = line.rpartition(" ")[2]
+    if not word.isalpha() and (found := _LAST_WORD.search(word[-8:])):
+        word = found[0]
+    return word in _DANGLING_WORDS or word.endswith(_DANGLING_MARKS)
 
 
 def _starts_afresh(line: str, following: str) -> bool:
     if ends_sentence(line, following) or line.startswith("#") or _LIST_MARK.match(following):
         return True
     opens_sentence = following[0].isupper() and not following.isupper() and _RECORD_OPENER.match(following)
-    return bool(opens_sentence) and not _DANGLING.search(line[-8:])
+    return bool(opens_sentence) and not _dangles(line)
 
 
 def _wrap_votes(run: list[str]) -> int:
@@ -102,11 +122,12 @@ def _wrap_votes(run: list[str]) -> int:
     votes = -2
     if _PUNCTUATED.search(run[-1][-8:]):
         votes = 3 if capitalised and run[-1][0].islower() else 1 if len(run[-1]) < 0.7 * width else 0
-    if len(split_sentences(run[0])) > 1 or len(split_sentences(run[-1])) > 1:
+    if has_boundary(run[0]) or has_boundary(run[-1]):
         votes += 2
     for line, following in pairwise(run):
         next_word = following.partition(" ")[0]
-        if _DANGLING.search(line[-8:]):
+        unbroken = len(line) + 1 + len(next_word)
+        if _dangles(line):
             votes += 4
         elif not capitalised or (following[0].isupper() and next_word != "I" and not following.isupper()):
             votes -= 1
@@ -114,8 +135,8 @@ def _wrap_votes(run: list[str]) -> int:
             votes -= next_word.lower() != "the"
         else:
             votes += 1
-        if not _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH or len(line) + 1 + len(next_word) < 0.85 * width:
+        if not _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH or unbroken < 0.85 * width:
             votes -= 2
-        elif len(line) + 1 + len(next_word) > width:
+        elif unbroken > width:
             votes += 1
     return votes

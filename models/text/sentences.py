@@ -41,9 +41,13 @@ def split_sentences(passage: str) -> list[str]:
     return sentences
 
 
+def has_boundary(passage: str) -> bool:
+    return _BOUNDARY.search(passage) is not None
+
+
 def ends_sentence(line: str, following: str = "anything") -> bool:
     """Whether a sentence ends with `line`. By default, whether it does whatever follows."""
+    if line[-1] not in _LAST_OF_SENTENCE:
+        return False
     tail = line[-16:]
-    return tail[-1] in _LAST_OF_SENTENCE and any(
-        found.end() == len(tail) for found in _BOUNDARY.finditer(f"{tail} {following[:8]}")
-    )
+    return len(tail) in map(re.Match.end, _BOUNDARY.finditer(f"{tail} {following[:8]}"))

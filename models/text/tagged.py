@@ -41,6 +41,7 @@ class Sentences:
 
     def __post_init__(self) -> None:
         self._codes = self.tags.encode()
+        self._masks: dict[str, Mask] = {}
         self.separators = np.flatnonzero(self.tagged(END))
         self.lengths = np.diff(self.separators, prepend=-1) - 1
         self.firsts = self.separators - self.lengths
@@ -61,8 +62,10 @@ class Sentences:
         return np.repeat(np.arange(len(self.texts)), self.lengths + 1)
 
     def tagged(self, letters: str) -> Mask:
-        """Which tokens have one of these tags."""
-        return has_tag(self._codes, letters)
+        """Which tokens have one of these tags. The array is read-only."""
+        if letters not in self._masks:
+            self._masks[letters] = has_tag(self._codes, letters)
+        return self._masks[letters]
 
 
 def has_tag(codes: bytes, letters: str) -> Mask:

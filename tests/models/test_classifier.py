@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from nearkb.models import shipped
-from nearkb.models.classifier import Classifier, Question
+from nearkb.models.classifier import Classifier, Question, answer_in_groups
 from nearkb.models.text.tags import LETTERS
 from nearkb.schemas.errors import NearKBError
 
@@ -45,6 +45,20 @@ def test_the_gpu_is_used_and_agrees_with_the_cpu(questions):
     gpu, cpu = Classifier.load(WEIGHTS), Classifier.load(WEIGHTS, "cpu")
     assert gpu.device.type == "cuda"
     assert flat(gpu.confidences(questions)) == pytest.approx(flat(cpu.confidences(questions)), abs=0.01)
+
+
+def test_groups_shrink_until_they_fit_in_memory(questions):
+    def answers(room):
+        def logits(group):
+            if sum(len(question.words) for question in group) > room:
+                raise torch.OutOfMemoryError
+            return torch.tensor([later / 100 for question in group for _, later in question.pairs])
+
+        return flat(answer_in_groups(questions, 30_000, logits))
+
+    assert answers(room=500) == pytest.approx(answers(room=30_000))
+    with pytest.raises(torch.OutOfMemoryError):
+        answers(room=100)
 
 
 def test_asking_for_a_missing_gpu_is_an_error(monkeypatch):

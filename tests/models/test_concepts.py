@@ -40,7 +40,7 @@ def concepts_of(parser, *texts):
     sentences = tagged_batch(*texts)
     return [
         Concept(text, "event" if is_event else "object", sentences.starts[first], sentences.ends[last], bool(negated))
-        for text, is_event, first, last, negated in zip(*parser(sentences).distinct(sentences.numbers), strict=True)
+        for text, is_event, first, last, negated in zip(*parser(sentences).distinct(sentences.numbers)[0], strict=True)
     ]
 
 

@@ -54,7 +54,7 @@ def nli(data):
     words = Tokenizer(models.WordLevel({"[PAD]": 0, "[UNK]": 1, "not": 2, "on": 3}, "[UNK]"))
     words.pre_tokenizer = pre_tokenizers.Whitespace()
     PreTrainedTokenizerFast(tokenizer_object=words, pad_token="[PAD]", unk_token="[UNK]").save_pretrained(data / "nli")
-    shape = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
+    shape = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
     config = BertConfig(
         vocab_size=4, id2label={0: "entailment", 1: "other"}, label2id={"entailment": 0, "other": 1}, **shape
     )
@@ -66,7 +66,7 @@ def test_the_classifier_is_rebuilt_the_same_from_the_same_seed(nearkb, data, nli
     for module, name, value in [
         (recipes, "_TEACHER_FILLINGS", 1),
         (recipes, "_STUDENT_FILLINGS", 1),
-        (student, "WIDTH", 16),
+        (student, "WIDTH", 32),
     ]:
         monkeypatch.setattr(module, name, value)
 
