@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nearkb.models.scans import following
 from nearkb.models.senses import is_name, is_set_phrase
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.text.tagged import Sentences
@@ -15,21 +16,21 @@ class ObjectMatcher:
         # A possessive is a token of its own: "baker's rack" is matched as "baker 's rack".
         self._objects = {name.replace("'s ", " 's "): thing for name, thing in vocabulary.objects.items()}
         self._lemmatizer = lemmatizer
-        self._words = frozenset(self._objects)
-        self._modifiers = frozenset(word for name in self._objects if " " in name for word in name.split(" ")[:-1])
-        self._name_endings = set()
-        for name in self._objects:
-            while name := name.partition(" ")[2]:
-                self._name_endings.add(name)
+        self._names = frozenset(self._objects)
+        long_names = (name.split(" ") for name in self._objects if " " in name)
+        self._name_endings = frozenset(
+            " ".join(words[start:]) for words in long_names for start in range(1, len(words))
+        )
 
     def __call__(self, sentences: Sentences) -> list[list[Mention]]:
         """Each sentence's mentions in text order, the longest name winning where they overlap."""
         # Only the last noun of a compound is a thing in the scene: "kitchen door" has no kitchen.
-        heads = np.flatnonzero(sentences.tagged(NOUNS) & ~np.roll(sentences.tagged(COMMON_NOUNS + HYPHEN), -1))
-        is_hyphen = sentences.words.are("-")
-        may_be_long = sentences.words[heads - 1].among(self._modifiers) | sentences.tagged(COMMON_NOUNS)[heads - 1]
-        may_be_long |= is_hyphen[heads - 1] | is_hyphen[heads - 2]
-        may_match = may_be_long | sentences.words[heads].among(self._words) | sentences.lemmas[heads].among(self._words)
+        heads = np.flatnonzero(sentences.tagged(NOUNS) & ~following(sentences.tagged(COMMON_NOUNS + HYPHEN)))
+        may_be_long = sentences.words[heads - 1].are("-") | sentences.tagged(COMMON_NOUNS)[heads - 1]
+        may_be_long |= sentences.words[heads].among(self._name_endings) | sentences.lemmas[heads].among(
+            self._name_endings
+        )
+        may_match = may_be_long | sentences.words[heads].among(self._names) | sentences.lemmas[heads].among(self._names)
         heads, numbers = heads[may_match], sentences.numbers[heads[may_match]]
         columns = heads, may_be_long[may_match], sentences.lemmas[heads].spelled, numbers, sentences.firsts[numbers]
 

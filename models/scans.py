@@ -32,6 +32,11 @@ def previous(mask: Mask) -> Mask:
     return np.concatenate([[False], mask])[:-1]
 
 
+def following(mask: Mask) -> Mask:
+    """The mask at the place after."""
+    return np.concatenate([mask, [False]])[1:]
+
+
 def holds(begins: Mask, ends: Mask) -> Mask:
     """Whether a state holds on arriving at each place. Where it both ends and begins, it begins."""
     return previous(begins[latest(begins | ends)] & np.logical_or.accumulate(begins))

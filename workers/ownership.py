@@ -40,6 +40,7 @@ class OwnedPartition:
                 f"Partition {self._changelog.partition} of {self._changelog.topic} has a transaction that never ends, "
                 "as Kafka 4.3 and 4.4 can leave when a broker stops (KAFKA-20734). See Repairs in docs/operating.md."
             )
+        metrics.LAST_PROGRESS.set_to_current_time()
         async for records, remaining in read_to_end(cluster, {self._changelog: self.store.changelog_end}):
             self.store.apply({record.key: record.value for record in records}, records[-1].offset + 1)
             metrics.RESTORED_RECORDS.inc(len(records))

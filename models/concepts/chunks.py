@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nearkb.models.concepts.phrases import NounPhrases
 from nearkb.models.concepts.tag_classes import BOUNDARIES, POSSESSIVE, PRONOUNS, RELATIVES
 from nearkb.models.concepts.verbs import VerbGroups
-from nearkb.models.scans import Mask, spans
+from nearkb.models.scans import Mask, following, spans
 from nearkb.models.text.tagged import Sentences
 from nearkb.models.text.tags import ADJECTIVES, HYPHEN
 
@@ -28,8 +28,8 @@ class Chunks:
         is_taken = np.zeros(len(sentences.tags), dtype=np.bool_)
         is_taken[spans(phrases.first, phrases.last)[1]] = True
         self.verbs = verbs = VerbGroups(sentences, is_taken, known)
-        is_taken[spans(verbs.first, verbs.verb)[1]] = True
-        is_alone = tagged(PRONOUNS + RELATIVES + BOUNDARIES) | (tagged(ADJECTIVES) & ~np.roll(tagged(HYPHEN), -1))
+        is_taken[spans(verbs.first, verbs.main)[1]] = True
+        is_alone = tagged(PRONOUNS + RELATIVES + BOUNDARIES) | (tagged(ADJECTIVES) & ~following(tagged(HYPHEN)))
         is_alone &= ~is_taken
 
         # An owner is a concept, but otherwise only part of the gap before what is owned.
@@ -42,7 +42,10 @@ class Chunks:
         number_at[self.first] = np.arange(len(self.first))
         self.phrase_chunks, self.verb_chunks = number_at[phrases.first[~self.is_owner]], number_at[verbs.first]
 
-        self.is_phrase, self.is_verb = self.of_phrases(np.ones_like(self.is_owner)), self.of_verbs(verbs.first >= 0)
+        self.is_phrase, self.is_verb = (
+            self.of_phrases(np.ones_like(self.is_owner)),
+            self.of_verbs(np.ones_like(verbs.is_passive)),
+        )
         self.last = self.first + self.of_phrases(phrases.last - phrases.first) + self.of_verbs(verbs.last - verbs.first)
         self.gap = np.concatenate([[0], self.last + 1])[:-1]
         """Its first token. That is past the chunk's own if a verb took it, as in "fall asleep"."""
@@ -62,12 +65,12 @@ class Chunks:
         column[self.verb_chunks] = values
         return column
 
-    def are(self, tags: str) -> Mask:
+    def tagged(self, tags: str) -> Mask:
         """Which chunks are a single token with one of these tags."""
         return self._is_alone & self.sentences.tagged(tags)[self.first]
 
     def followed_by(self, tags: str) -> Mask:
-        return self.sentences.tagged(tags).take(self.last + 1, mode="wrap")
+        return following(self.sentences.tagged(tags))[self.last]
 
     def gap_has(self, words: frozenset[str]) -> Mask:
         return self._in_gaps(self._gap_words.among(words))
@@ -75,9 +78,9 @@ class Chunks:
     def gap_has_tag(self, tags: str) -> Mask:
         return self._in_gaps(self.sentences.tagged(tags)[self._gap_tokens])
 
-    def gap_ends_in(self, word: str, before: int = 1) -> Mask:
-        is_long_enough: Mask = self.gap_size >= before
-        return is_long_enough & self.sentences.words[self.first - before].are(word)
+    def gap_has_at(self, word: str, from_end: int) -> Mask:
+        is_long_enough: Mask = self.gap_size >= from_end
+        return is_long_enough & self.sentences.words[self.first - from_end].are(word)
 
     def gap_is_tag(self, tags: str) -> Mask:
         is_one_token: Mask = self.gap_size == 1

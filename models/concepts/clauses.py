@@ -5,7 +5,7 @@ import numpy as np
 from nearkb.models.concepts import words as listed
 from nearkb.models.concepts.chunks import Chunks
 from nearkb.models.concepts.tag_classes import ADVERB, BOUNDARIES, COMMA, FINITE_VERBS, PREPOSITION, PRONOUNS, RELATIVES
-from nearkb.models.scans import Indexes, holds, latest, previous, spans
+from nearkb.models.scans import Indexes, following, holds, latest, previous, spans
 
 # Each verb joins each noun, so without a bound two long lists would multiply.
 MAX_COORDINATED = 6
@@ -25,18 +25,18 @@ class Clauses:
         """The tea of "a cup of tea"."""
 
         is_finite = tagged(FINITE_VERBS)
-        before_finite = (is_finite | (tagged(ADVERB) & np.roll(is_finite, -1))).take(chunks.last + 1, mode="wrap")
+        before_finite = following(is_finite | (tagged(ADVERB) & following(is_finite)))[chunks.last]
         self.after_preposition = chunks.gap_has_tag(PREPOSITION)
         can_be_subject = before_finite & (~self.after_preposition | chunks.gap_has_tag(COMMA))
         opens = chunks.is_phrase & ~self.is_complement & (can_be_subject | chunks.gap_has(listed.SUBORDINATORS))
-        self.is_pronoun, is_boundary = chunks.are(PRONOUNS), chunks.are(BOUNDARIES + RELATIVES)
+        self.is_pronoun, is_boundary = chunks.tagged(PRONOUNS), chunks.tagged(BOUNDARIES + RELATIVES)
         after_verb = holds(chunks.is_verb, opens | is_boundary | (self.is_pronoun & before_finite))
         self.opens = is_boundary | (opens & after_verb) | (self.is_pronoun & (before_finite | ~after_verb))
         """The chunk is the first of a clause."""
         is_direct = self.opens | ~self.after_preposition
         before_verb = self.opens | ~after_verb
 
-        is_denied = chunks.is_phrase & (chunks.gap_has(listed.NOUN_NEGATORS) | chunks.gap_ends_in("not", before=2))
+        is_denied = chunks.is_phrase & (chunks.gap_has(listed.NOUN_NEGATORS) | chunks.gap_has_at("not", from_end=2))
         inherits = chunks.is_phrase & previous(self.is_noun) & chunks.gap_has(listed.OR)
         self.negated = is_denied[latest(is_denied | ~inherits)]
 
@@ -48,7 +48,7 @@ class Clauses:
 
         # "Of" without a noun before it followed a measure: "a group of people".
         is_subject = self.is_noun & ~self.is_complement & before_verb & (is_direct | after_of)
-        is_relative = chunks.are(RELATIVES) & previous(self.is_noun)
+        is_relative = chunks.tagged(RELATIVES) & previous(self.is_noun)
         self._subject_places = np.flatnonzero(is_subject | is_relative)
         self._subjects = self._subject_places - is_relative[self._subject_places]
         self._openings = latest(self.opens)

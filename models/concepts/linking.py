@@ -8,14 +8,12 @@ from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
-from nearkb.models.arrays import Vectors, unit
 from nearkb.models.concepts.found import Spellings
 from nearkb.models.scans import Indexes, Mask, any_between, spans
 from nearkb.models.similarity.space import ConceptSpace
-from nearkb.models.similarity.vectors import TermVectors
+from nearkb.models.similarity.vectors import TermVectors, sum_rows
 from nearkb.models.text.words import Texts, look_up
 
 _CLOSE_ENOUGH = 0.8
@@ -38,8 +36,7 @@ class Links(NamedTuple):
 class Linker:
     def __init__(self, space: ConceptSpace, vectors: TermVectors) -> None:
         self._space, self._vectors = space, vectors
-        is_term = space.terms >= 0
-        self._concept_vectors = self._sums(space.terms[is_term], is_term.sum(axis=1))
+        self._concept_vectors = sum_rows(vectors.table, space.terms)
         # Row -1 is no concept.
         self._concepts = np.array([*space.concepts, None])
         self._uris = np.array([*map(space.uri, range(len(space.concepts))), None])
@@ -52,16 +49,18 @@ class Linker:
 
     def __call__(self, spellings: Spellings, numbers: Indexes, is_event: Mask) -> Links:
         """`numbers` has each concept's number among the spellings."""
-        keys, copies = np.unique(2 * numbers + is_event, return_inverse=True)
-        known, closest, similarity = self._link(spellings, keys // 2, keys % 2 == 1)
+        _, distinct, copies = np.unique(2 * numbers + is_event, return_index=True, return_inverse=True)
+        known, closest, similarity = self._search(spellings, numbers[distinct], is_event[distinct])
         if not self._space.is_conceptnet:
-            closest[known >= 0], similarity[known >= 0], known[:] = known[known >= 0], 1, -1
+            # Without URIs, a known concept is told as its own closest.
+            closest[known >= 0], similarity[known >= 0] = known[known >= 0], 1
+            known.fill(-1)
         is_close = similarity >= _CLOSE_ENOUGH
         hundredths = np.where(is_close, (100 * similarity).round().astype(np.intp), -1)
         closest[~is_close] = -1
         return Links(self._uris[known[copies]], self._concepts[closest[copies]], _SIMILARITIES[hundredths[copies]])
 
-    def _link(self, spellings: Spellings, numbers: Indexes, is_event: Mask) -> tuple[Indexes, Indexes, _Similarities]:
+    def _search(self, spellings: Spellings, numbers: Indexes, is_event: Mask) -> tuple[Indexes, Indexes, _Similarities]:
         """Each text's own row in the space, or else the closest row and its similarity."""
         space, texts = self._space, np.array(spellings.texts, dtype=object)[numbers]
         known = look_up(space.row_of, map(str.replace, texts.tolist(), repeat(" of "), repeat(" ")))
@@ -84,7 +83,9 @@ class Linker:
         candidates = np.hstack([first_group, self._phrases_ending_in[heads]])
 
         owners, places = spans(starts, stops)
-        vectors = self._sums(terms[places[~is_of[places]]], np.bincount(owners[~is_of[places]]))
+        summed = np.full((len(starts), (stops - starts).max(initial=1)), -1, dtype=np.int32)
+        summed[owners, places - starts[owners]] = np.where(is_of, -1, terms)[places]
+        vectors = sum_rows(self._vectors.table, summed)
         similarities = np.empty(candidates.shape, dtype=np.float32)
         for start in range(0, len(vectors), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -95,12 +96,6 @@ class Linker:
 
     def _terms(self, spellings: Spellings) -> Indexes:
         return look_up(self._vectors.row_of, spellings.vocabulary)[spellings.words]
-
-    def _sums(self, terms: NDArray[np.integer], sizes: Indexes) -> Vectors:
-        """The direction of the sum of each run of terms."""
-        distinct, places = np.unique(terms, return_inverse=True)
-        table, offsets = torch.from_numpy(unit(self._vectors.table[distinct])), torch.from_numpy(sizes.cumsum() - sizes)
-        return unit(torch.nn.functional.embedding_bag(torch.from_numpy(places), table, offsets, mode="sum").numpy())
 
     def _groups(self, term_of_concept: Indexes) -> NDArray[np.int32]:
         """For each term, the best-attested concepts that have it. The first of all concepts fills the gaps."""

@@ -6,10 +6,11 @@ import numpy as np
 
 from nearkb.models.concepts import words as listed
 from nearkb.models.concepts.found import Found
-from nearkb.models.concepts.tag_classes import AND, COMMA, DETERMINERS, PARTICIPLES
-from nearkb.models.scans import Indexes, Mask, previous, skip, spans
+from nearkb.models.concepts.tag_classes import AND, COMMA, DETERMINERS, PARTICIPLES, PLURALS
+from nearkb.models.scans import Indexes, Mask, any_between, following, previous, skip, spans
 from nearkb.models.text.tagged import Sentences
 from nearkb.models.text.tags import ADJECTIVES, END, HYPHEN, NOUNS
+from nearkb.models.text.words import Texts
 from nearkb.schemas.limits import MAX_WORD_CHARS
 
 _WORD = re.compile(r"[^\W\d_][\w'.&-]*")
@@ -25,18 +26,20 @@ class NounPhrases:
         """`in_name` marks the words of objects' names, but for their last. So "hot" in "hot dog" counts as a noun."""
         self._sentences = sentences
         is_noun = sentences.tagged(NOUNS) | in_name
-        in_run = is_noun | (sentences.tagged(HYPHEN) & previous(is_noun) & np.roll(is_noun, -1))
-        nouns = np.flatnonzero(in_run & ~previous(in_run))
-        self.last = np.flatnonzero(in_run & ~np.roll(in_run, -1))
+        in_run = is_noun | (sentences.tagged(HYPHEN) & previous(is_noun) & following(is_noun))
+        # "Gave the kids hot dogs" has two phrases.
+        after_plural = in_name & ~sentences.tagged(NOUNS) & previous(sentences.tagged(PLURALS) & ~in_name)
+        continues = in_run & previous(in_run) & ~after_plural
+        nouns = np.flatnonzero(in_run & ~continues)
+        self.last = np.flatnonzero(in_run & ~following(continues))
         self.first = self._with_modifiers(nouns)
         self.is_content = self._are_content(self.last)
-
-        self._spell_compounds(nouns, in_name)
+        self.text, self.text_start = self._compounds(nouns, in_name)
 
     def objects(self, which: Indexes, negated: Mask) -> list[tuple[Indexes, Found]]:
         """A compound is one concept, and each adjective before it makes another. They come with their places."""
         words, tagged = self._sentences.words, self._sentences.tagged
-        compounds = Found(self.text[which], np.zeros_like(negated), self.head[which], self.last[which], negated)
+        compounds = Found(self.text[which], np.zeros_like(negated), self.text_start[which], self.last[which], negated)
         owners, tokens = spans(self.first[which], compounds.first)
         is_adjective = words[tokens].satisfy(listed.is_quality) & ~tagged(AND + NOUNS)[tokens]
         is_adjective &= ~(words[tokens + 1].are("-") & (tokens + 2 < compounds.first[owners]))
@@ -63,19 +66,20 @@ class NounPhrases:
             firsts[growing] = modifiers[is_modifier[modifiers]]
         return firsts
 
-    def _spell_compounds(self, nouns: Indexes, in_name: Mask) -> None:
-        """`text` is a whole name, or the last three words that mean something. `head` is its first token."""
+    def _compounds(self, nouns: Indexes, in_name: Mask) -> tuple[Texts, Indexes]:
+        """A whole name, or the last three words that mean something, and the first token of those."""
         words = self._sentences.words
-        self.text, self.head = self._sentences.lemmas[self.last].spelled, self.last.copy()
+        texts, starts = self._sentences.lemmas[self.last].spelled, self.last.copy()
         owners, tokens = spans(nouns, self.last)
         is_kept = self._are_content(tokens) | words[tokens].among(_LETTER_PREFIXES)
         owners, tokens = owners[is_kept], tokens[is_kept]
         from_end = owners.searchsorted(owners, "right") - np.arange(len(owners))
-        from_end[(from_end >= _MAX_COMPOUND_WORDS) & ~in_name[tokens]] = 0
+        from_end[(from_end >= _MAX_COMPOUND_WORDS) & any_between(~in_name, tokens, self.last[owners])] = 0
         for distance in range(1, from_end.max(initial=0) + 1):
             place = from_end == distance
-            self.head[owners[place]] = tokens[place]
-            self.text[owners[place]] = words[tokens[place]].spelled + " " + self.text[owners[place]]
+            starts[owners[place]] = tokens[place]
+            texts[owners[place]] = words[tokens[place]].spelled + " " + texts[owners[place]]
+        return texts, starts
 
     def _are_content(self, tokens: Indexes) -> Mask:
         sentences = self._sentences

@@ -71,8 +71,11 @@ def padded(groups: Sequence[Sequence[int]]) -> NDArray[np.int32]:
 
 def sum_rows(table: NDArray[np.int8], groups: NDArray[np.int32]) -> Vectors:
     """The direction of the sum of each padded group's unit vectors."""
-    sums = np.zeros((len(groups), table.shape[1]), dtype=np.float32)
-    for rows in groups.T:
-        is_row = slice(None) if rows.min(initial=0) >= 0 else rows >= 0
-        sums[is_row] += unit(table.take(rows[is_row], axis=0))
+    distinct, places = np.unique(groups, return_inverse=True)
+    units = unit(table.take(distinct, axis=0))
+    units[distinct < 0] = 0
+    sums = units.take(places[:, 0], axis=0)
+    for rows, own_places in zip(groups.T[1:], places.T[1:], strict=True):
+        longer = slice(None) if rows.min(initial=0) >= 0 else np.flatnonzero(rows >= 0)
+        sums[longer] += units.take(own_places[longer], axis=0)
     return unit(sums)

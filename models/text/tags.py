@@ -1,4 +1,4 @@
-"""Penn Treebank tags, written one letter a token so that grammar rules can be regular expressions."""
+"""Penn Treebank tags, written one letter a token so that a sentence's tags are a string."""
 
 from string import ascii_letters
 

@@ -82,7 +82,7 @@ class Tokenizer:
     def _learn(self, chunks: list[str]) -> None:
         # Splitting affixes is quadratic in a chunk's length.
         bounded = [chunk if len(chunk) <= MAX_WORD_CHARS else "x" * len(chunk) for chunk in chunks]
-        # Without a token between them, spaCy's special cases let one chunk change how the next is split.
+        # Separators mark where chunks start. Without them, spaCy's special cases would also look across chunks.
         rows = self._split(SEPARATOR + f" {SEPARATOR}".join([*bounded, ""]).translate(_PLAIN_QUOTES))
         firsts = np.flatnonzero(rows[:, 0] == self._words[SEPARATOR]) + 1
         places = (len(self._rows) // rows.strides[0] + firsts[:-1]) * _MAX_CHUNK_TOKENS + np.diff(firsts) - 1

@@ -33,7 +33,7 @@ class WordTable(dict[str, int]):
         return Words(self, np.fromiter(map(self.__getitem__, words), dtype=np.intp))
 
     def ask(self, question: Callable[[str], Any], ids: Indexes) -> NDArray[np.int32]:
-        """The answer about each word, with a word as its number. Answers are kept by the question's identity."""
+        """Each word's answer: a truth value, or a word as its number. They are kept by the question's identity."""
         answers = self._answers.get(question, np.empty(0, dtype=np.int32))
         if room := len(self.spellings) - len(answers):
             answers = self._answers[question] = np.concatenate([answers, np.full(room, _UNASKED, dtype=np.int32)])

@@ -171,6 +171,8 @@ def test_two_long_lists_do_not_multiply():
         ("eat/VB a/DT hot/JJ dog/NN", [2], [("hot dog", 6, 13), ("eat hot dog", 0, 13)]),
         ("among/IN stuffed/VBN/stuff animals/NNS/animal", [1], [("stuffed animal", 6, 21)]),
         ("a/DT chest/NN of/IN drawers/NNS/drawer", [1, 2], [("chest of drawer", 2, 18)]),
+        ("kids/NNS/kid hot/JJ dogs/NNS/dog", [1], [("kid", 0, 4), ("hot dog", 5, 13)]),
+        ("tea/NN cup/NN ann/NNP lee/NNP may/NNP", [0], [("ann lee may", 8, 19)]),
         ("a/DT jack/NN in/IN the/DT box/NN", [1, 2, 3], [("jack in the box", 2, 17)]),
     ],
 )

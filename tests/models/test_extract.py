@@ -110,6 +110,11 @@ def test_a_users_list_replaces_the_vocabulary_however_it_is_typed(tmp_path):
     assert objects(Extractor(vocabulary, Mining()), text) == ["agv", "torque wrench", "cup"]
 
 
+def test_a_name_is_found_when_one_of_its_words_is_written_as_two():
+    extractor = Extractor(Vocabulary({"takeaway box": "takeaway box", "table": "table"}), Mining())
+    assert objects(extractor, "I left the take away box on the table.") == ["takeaway box", "table"]
+
+
 @pytest.mark.parametrize("listing", ["cup, table, chair", "cup\na|b", "cup", "sofa = seat\nchair = seat", "cup\n+1+1"])
 def test_an_ambiguous_list_is_refused(tmp_path, listing):
     (tmp_path / "objects.txt").write_text(listing)
