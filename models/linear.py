@@ -52,7 +52,7 @@ class Window(Linear):
             kernel = self.weight.detach().view(width, 1, 3, width).permute(0, 3, 1, 2).contiguous()
             shape = [1, width, 1, _USUAL_ROWS]
             self._packed = torch.ops.mkldnn._reorder_convolution_weight(kernel, *_THREE_IN_A_ROW, shape)
-        image = _padded(input).view(1, 1, -1, width).permute(0, 3, 1, 2)
+        image = padded_rows(input).view(1, 1, -1, width).permute(0, 3, 1, 2)
         output: Tensor = torch.ops.mkldnn._convolution_pointwise(
             image, self._packed, self.bias, *_THREE_IN_A_ROW, self._activation, [], ""
         )
@@ -66,9 +66,11 @@ class Window(Linear):
 
 def _multiply(input: Tensor, weight: Tensor, bias: Tensor | None, activation: str) -> Tensor:
     flat = input.flatten(end_dim=-2)
-    output: Tensor = torch.ops.mkldnn._linear_pointwise(_padded(flat), weight, bias, activation, [], "none")
+    output: Tensor = torch.ops.mkldnn._linear_pointwise(padded_rows(flat), weight, bias, activation, [], "none")
     return output[: len(flat)].view(*input.shape[:-1], output.shape[1])
 
 
-def _padded(rows: Tensor) -> Tensor:
-    return nn.functional.pad(rows, (0, 0, 0, missing)) if (missing := -len(rows) % _ROW_STEP) else rows
+def padded_rows(rows: Tensor) -> Tensor:
+    """With zeros added, up to a number of rows that the layers take without a copy."""
+    missing = -len(rows) % _ROW_STEP
+    return torch.cat([rows, rows.new_zeros(missing, *rows.shape[1:])]) if missing else rows

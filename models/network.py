@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nearkb.models.linear import Linear
+from nearkb.models.linear import Linear, padded_rows
 from nearkb.models.text.tags import LETTERS
 
 PADDING, UNKNOWN = 0, 1
@@ -37,20 +37,24 @@ class Network(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         """One logit a pair."""
         is_word = inputs.words != PADDING
-        states = self.words(inputs.words) + self.tags(inputs.tags)
-        rotations = _rotations(states)
         is_key = nn.functional.pad(is_word, (0, -is_word.shape[1] % _KEY_STEP))
-        for layer in self.layers:
-            states = layer(states, is_key, rotations)
-        logits: Tensor = self.head(self.norm(states), is_word, inputs.pairs)
+        rotations = _rotations(is_word.shape[1], is_word.device)
+        # Tokens are rows from here on, and are padded once for all the linear layers.
+        readings = padded_rows((inputs.words * len(LETTERS) + inputs.tags).flatten())
+        # Before any attention, equal words with equal tags have equal states, so each is worked out once.
+        readings, copies = readings.unique(return_inverse=True)
+        states = self.words(readings // len(LETTERS)) + self.tags(readings % len(LETTERS))
+        for number, layer in enumerate(self.layers):
+            states = layer(states, None if number else copies, is_key, rotations)
+        tokens = self.norm(states)[: is_word.numel()].view(*is_word.shape, -1)
+        logits: Tensor = self.head(tokens, is_word, inputs.pairs)
         return logits
 
 
-def _rotations(states: Tensor) -> Tensor:
+def _rotations(length: int, device: torch.device) -> Tensor:
     """Rotary position encoding, as one complex factor for each two dimensions of a head."""
-    length = states.shape[1]
-    rates = torch.logspace(0, -2.5, _HEAD_WIDTH // 2, device=states.device)
-    angles = torch.outer(torch.arange(length, device=states.device), rates)
+    rates = torch.logspace(0, -2.5, _HEAD_WIDTH // 2, device=device)
+    angles = torch.outer(torch.arange(length, device=device), rates)
     return torch.polar(torch.ones_like(angles), angles).view(length, 1, 1, -1)
 
 
@@ -63,17 +67,19 @@ class _EncoderLayer(nn.Module):
         self.mix = Linear(width, width)
         self.feed_forward = _feed_forward(width, 2 * width, width)
 
-    def forward(self, states: Tensor, is_key: Tensor, rotations: Tensor) -> Tensor:
-        sentences, length, _ = states.shape
-        normed = self.norm(states)
-        unrotated = self.query_and_key(normed).float().view(sentences, length, 2, -1, _HEAD_WIDTH // 2, 2)
-        rotated = torch.view_as_real(torch.view_as_complex(unrotated) * rotations).flatten(-2)
-        query, key = rotated.unbind(2)
-        value = self.value(normed).view(sentences, length, -1, _HEAD_WIDTH)
+    def forward(self, states: Tensor, copies: Tensor | None, is_key: Tensor, rotations: Tensor) -> Tensor:
+        """`states` has a row for each token or, given `copies`, the rows that those pick."""
+        sentences, length, normed = len(is_key), len(rotations), self.norm(states)
+        unrotated, value = self.query_and_key(normed), self.value(normed)
+        if copies is not None:
+            states, unrotated, value = (each.index_select(0, copies) for each in (states, unrotated, value))
+        unrotated = unrotated[: sentences * length].view(sentences, length, 2, -1, _HEAD_WIDTH // 2, 2)
+        query, key = torch.view_as_real(torch.view_as_complex(unrotated) * rotations).flatten(-2).unbind(2)
+        value = value[: sentences * length].view(sentences, length, -1, _HEAD_WIDTH)
         key, value = (nn.functional.pad(each, (0, 0, 0, 0, 0, is_key.shape[1] - length)) for each in (key, value))
         query, key, value = (each.transpose(1, 2) for each in (query, key, value))
         attended = nn.functional.scaled_dot_product_attention(query, key, value, is_key[:, None, None])
-        states = states + self.mix(attended.transpose(1, 2).flatten(2))
+        states = states + self.mix(padded_rows(attended.transpose(1, 2).reshape(sentences * length, -1)))
         output: Tensor = states + self.feed_forward(states)
         return output
 

@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from typing import IO
 from uuid import uuid4
@@ -43,7 +43,6 @@ class Report:
 
 
 class _Task(msgspec.Struct):
-    mining: Mining
     origin: str
     documents: dict[int, Document]
     with_concepts: bool
@@ -52,7 +51,6 @@ class _Task(msgspec.Struct):
 class _Result(msgspec.Struct):
     scored: list[ScoredSentence]
     unscored: list[Candidate]
-    concept_lines: bytes
     sentences: int
     tokens: int
     skipped: dict[str, int]
@@ -76,12 +74,12 @@ def mine(
             report.repeated_documents += len(batch) - len(fresh)
             if fresh:
                 unwritten.batches.append(rows)
-                yield _Task(mining, origin, fresh, concepts_out is not None)
+                yield _Task(origin, fresh, concepts_out is not None)
 
-    for result in _run_all(tasks(), jobs):
+    for result, concept_lines in _run_all(mining, tasks(), jobs):
         scored = result.scored or _score(mining, result.unscored)
         if concepts_out:
-            concepts_out.write(result.concept_lines)
+            concepts_out.write(concept_lines)
             concepts_out.flush()
         store.write(aggregate(store, scored, mining).rows() | unwritten.batches.popleft() | manifest)
         report.sentences += result.sentences
@@ -102,41 +100,47 @@ class _Unwritten:
         return [pending.get(key, value) for key, value in zip(keys, self._store.get(keys), strict=True)]
 
 
-def _run_all(tasks: Iterator[_Task], jobs: int) -> Iterator[_Result]:
-    """Results in the tasks' order, with few tasks in flight."""
+def _run_all(mining: Mining, tasks: Iterator[_Task], jobs: int) -> Iterator[tuple[_Result, bytes]]:
+    """Results and their concept events in the tasks' order, with few tasks in flight."""
     opening = list(islice(tasks, _BATCHES_WORTH_A_POOL))
     if jobs == 1 or len(opening) < _BATCHES_WORTH_A_POOL:
-        yield from map(_run, chain(opening, tasks))
+        yield from map(partial(_run, mining), chain(opening, tasks))
         return
-    decode = msgspec.msgpack.Decoder(_Result).decode
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), serve_parent)
-    running: deque[Future[bytes]] = deque()
+    running: deque[Future[tuple[bytes, bytes]]] = deque()
+
+    def oldest() -> tuple[_Result, bytes]:
+        result, concept_lines = running.popleft().result()
+        return msgspec.msgpack.decode(result, type=_Result), concept_lines
+
     try:
         for task in chain(opening, tasks):
-            running.append(pool.submit(_run_in_child, task))
+            running.append(pool.submit(_run_in_child, mining, msgspec.msgpack.encode(task)))
             if len(running) > 2 * jobs:
-                yield decode(running.popleft().result())
-        for future in running:
-            yield decode(future.result())
+                yield oldest()
+        while running:
+            yield oldest()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _run_in_child(task: _Task) -> bytes:
+def _run_in_child(mining: Mining, task: bytes) -> tuple[bytes, bytes]:
+    """MessagePack is several times faster than pickle on many small records."""
     prepare_for_batches()
-    return msgspec.msgpack.encode(_run(task))
+    result, concept_lines = _run(mining, msgspec.msgpack.decode(task, type=_Task))
+    return msgspec.msgpack.encode(result), concept_lines
 
 
-def _run(task: _Task) -> _Result:
+def _run(mining: Mining, task: _Task) -> tuple[_Result, bytes]:
     from nearkb.models.classifier import choose_device
 
-    extraction = _extractor(task.mining)(task.documents, task.with_concepts)
+    extraction = _extractor(mining)(task.documents, task.with_concepts)
     events = (concept_events(task.documents[n], task.origin, n, found) for n, found in extraction.concepts.items())
-    lines = b"".join([event + b"\n" for event in chain.from_iterable(events)])
+    lines = b"\n".join([*chain.from_iterable(events), b""])
     # A GPU is left to the main process: a context for every job could fill its memory.
-    on_cpu = choose_device(task.mining.device).type == "cpu"
-    scored, unscored = (_score(task.mining, extraction.candidates), []) if on_cpu else ([], extraction.candidates)
-    return _Result(scored, unscored, lines, extraction.sentences, extraction.tokens, extraction.skipped)
+    on_cpu = choose_device(mining.device).type == "cpu"
+    scored, unscored = (_score(mining, extraction.candidates), []) if on_cpu else ([], extraction.candidates)
+    return _Result(scored, unscored, extraction.sentences, extraction.tokens, extraction.skipped), lines
 
 
 def _score(mining: Mining, candidates: list[Candidate]) -> list[ScoredSentence]:
