@@ -39,10 +39,8 @@ class _Parse:
         is_copula = chunks.of_verbs(lemmas[verbs.main].among(listed.COPULAS))
         self.is_adjective = chunks.tagged(ADJECTIVES)
         after_copula = holds(is_copula, chunks.is_verb | self.clauses.opens | self.clauses.is_noun)
-        self.is_predicate = self.is_adjective & after_copula & ~chunks.followed_by(PREPOSITION + TO)
-        self.is_predicate[self.is_predicate] = self.sentences.words[chunks.first[self.is_predicate]].satisfy(
-            listed.is_quality
-        )
+        is_quality = self.is_adjective & self.sentences.words[chunks.first].satisfy(listed.is_quality)
+        self.is_predicate = is_quality & after_copula & ~chunks.followed_by(PREPOSITION + TO)
         self.passives, self.undergoers = self._undergoers()
         self.has_undergoer = np.zeros_like(chunks.is_verb)
         self.has_undergoer[self.passives] = True
@@ -115,9 +113,8 @@ class _Parse:
         negated = self.negated[self.latest_verb[adjectives]] | self.chunks.gap_has(listed.NEGATORS)[adjectives]
         tokens = self.chunks.first[adjectives]
         text = self.sentences.words[tokens].spelled + " " + self.text[subjects]
-        return tokens, Found(
-            text, np.zeros_like(negated), self.text_start[subjects], tokens, negated | self.negated[subjects]
-        )
+        negated |= self.negated[subjects]
+        return tokens, Found(text, np.zeros_like(negated), self.text_start[subjects], tokens, negated)
 
     def _active_events(self) -> tuple[_Placed, _Placed]:
         """In "wash and dry the dishes", the first verb waits for the object of the second."""

@@ -1,4 +1,6 @@
 import pytest
+import spacy
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -89,6 +91,22 @@ def test_a_chunk_is_split_the_same_whatever_else_is_new_in_its_batch():
         return (found.ends - found.starts)[: found.is_separator.argmax()].tolist()
 
     assert lengths(*(f"word{number}'" for number in range(200))) == lengths()
+
+
+@pytest.mark.parametrize(
+    "chunk",
+    ["cannot", "Mr.", "(cups),", "10km", "US$5", '"don\'t!"', "a.m.", "www.example.org/a", "well-to-do", "it's"],
+)
+def test_the_tokenizer_splits_as_spacy_does(chunk):
+    found = tokens.Tokenizer()([chunk])
+    assert found.words.spelled[:-1].tolist() == [token.lower_ for token in spacy.blank("en")(chunk)]
+
+
+def test_a_processor_without_onednn_gives_the_same_tags(extractor, example, monkeypatch):
+    sentences = [sentence.text for sentence in analysed(extractor, example.read_text())] * 5
+    expected = extractor.analyze(sentences).tags
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+    assert extractor.analyze(sentences).tags == expected
 
 
 def test_the_tokenizer_forgets_words_without_changing_its_answers(monkeypatch):
