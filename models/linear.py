@@ -16,6 +16,8 @@ _THREE_IN_A_ROW = [0, 1], [1, 1], [1, 1], 1  # padding, stride, dilation and gro
 
 
 class Linear(nn.Linear):
+    """Its input is a matrix."""
+
     def __init__(self, inputs: int, outputs: int, activation: Literal["none", "relu", "gelu"] = "none") -> None:
         super().__init__(inputs, outputs)
         self._activation = activation
@@ -64,10 +66,9 @@ class Window(Linear):
         return _multiply(input, by_place, None, "none") if self._uses_onednn(input) else input @ by_place.T
 
 
-def _multiply(input: Tensor, weight: Tensor, bias: Tensor | None, activation: str) -> Tensor:
-    flat = input.flatten(end_dim=-2)
-    output: Tensor = torch.ops.mkldnn._linear_pointwise(padded_rows(flat), weight, bias, activation, [], "none")
-    return output[: len(flat)].view(*input.shape[:-1], output.shape[1])
+def _multiply(rows: Tensor, weight: Tensor, bias: Tensor | None, activation: str) -> Tensor:
+    output: Tensor = torch.ops.mkldnn._linear_pointwise(padded_rows(rows), weight, bias, activation, [], "none")
+    return output[: len(rows)]
 
 
 def padded_rows(rows: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearkb.models.scans import following
+from nearkb.models.scans import Mask, following
 from nearkb.models.senses import is_name, is_set_phrase
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.text.tagged import Sentences
@@ -26,11 +26,13 @@ class ObjectMatcher:
         """Each sentence's mentions in text order, the longest name winning where they overlap."""
         # Only the last noun of a compound is a thing in the scene: "kitchen door" has no kitchen.
         heads = np.flatnonzero(sentences.tagged(NOUNS) & ~following(sentences.tagged(COMMON_NOUNS + HYPHEN)))
-        may_be_long = sentences.words[heads - 1].are("-") | sentences.tagged(COMMON_NOUNS)[heads - 1]
-        may_be_long |= sentences.words[heads].among(self._name_endings) | sentences.lemmas[heads].among(
-            self._name_endings
-        )
-        may_match = may_be_long | sentences.words[heads].among(self._names) | sentences.lemmas[heads].among(self._names)
+
+        def are_among(names: frozenset[str]) -> Mask:
+            return sentences.words[heads].among(names) | sentences.lemmas[heads].among(names)
+
+        is_joined = sentences.words[heads - 1].are("-") | sentences.tagged(COMMON_NOUNS)[heads - 1]
+        may_be_long = is_joined | are_among(self._name_endings)
+        may_match = may_be_long | are_among(self._names)
         heads, numbers = heads[may_match], sentences.numbers[heads[may_match]]
         columns = heads, may_be_long[may_match], sentences.lemmas[heads].spelled, numbers, sentences.firsts[numbers]
 
@@ -44,19 +46,18 @@ class ObjectMatcher:
                 for head in (word,) if lemma == word else (word, lemma):
                     if (longer := self._longest_name(words, tags, last, head)) and longer[0] < first:
                         first, thing = longer
-            if thing is None or (
-                first == last
-                and (
-                    is_set_phrase(words, tags, last)
-                    or (tags[last] not in COMMON_NOUNS and is_name(words, opening, last, self._lemmatizer))
-                )
-            ):
+            if thing is None or (first == last and self._has_other_sense(words, tags, opening, last)):
                 continue
             mentions = by_sentence[number]
             while mentions and mentions[-1].last >= first - opening:
                 mentions.pop()
             mentions.append(Mention(thing, first - opening, last - opening, starts[first], ends[last]))
         return by_sentence
+
+    def _has_other_sense(self, words: list[str], tags: str, opening: int, token: int) -> bool:
+        if is_set_phrase(words, tags, token):
+            return True
+        return tags[token] not in COMMON_NOUNS and is_name(words, opening, token, self._lemmatizer)
 
     def _longest_name(self, words: list[str], tags: str, last: int, head: str) -> tuple[int, str] | None:
         """The first token and the object of the longest name of several tokens that ends in `head`."""

@@ -42,10 +42,8 @@ class Chunks:
         number_at[self.first] = np.arange(len(self.first))
         self.phrase_chunks, self.verb_chunks = number_at[phrases.first[~self.is_owner]], number_at[verbs.first]
 
-        self.is_phrase, self.is_verb = (
-            self.of_phrases(np.ones_like(self.is_owner)),
-            self.of_verbs(np.ones_like(verbs.is_passive)),
-        )
+        self.is_phrase = self.of_phrases(np.ones_like(self.is_owner))
+        self.is_verb = self.of_verbs(np.ones_like(verbs.is_passive))
         self.last = self.first + self.of_phrases(phrases.last - phrases.first) + self.of_verbs(verbs.last - verbs.first)
         self.gap = np.concatenate([[0], self.last + 1])[:-1]
         """Its first token. That is past the chunk's own if a verb took it, as in "fall asleep"."""

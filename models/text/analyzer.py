@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from nearkb.models import shipped
+from nearkb.models.scans import previous
 from nearkb.models.text.lemmas import INFLECTED, Lemmatizer
 from nearkb.models.text.tagged import Sentences, has_tag
 from nearkb.models.text.tagger import Tagger
@@ -38,7 +39,7 @@ class Analyzer:
 
         # In "rented a car online" and "sold the car yesterday", the car is the head noun.
         is_noun = has_tag(tags.tobytes(), NOUNS)
-        tags[1:][words[1:].among(_AFTERWORDS) & is_noun[1:] & is_noun[:-1]] = ord(letters("RB"))
+        tags[words.among(_AFTERWORDS) & is_noun & previous(is_noun)] = ord(letters("RB"))
 
         lemmas = Words(words.table, words.ids.copy())
         for tag, lemma in self._lemma_by_tag.items():

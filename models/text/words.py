@@ -51,7 +51,7 @@ class Words:
     table: WordTable
     ids: Indexes
 
-    def __getitem__(self, which: Indexes | Mask | slice) -> "Words":
+    def __getitem__(self, which: Indexes | Mask) -> "Words":
         return Words(self.table, self.ids[which])
 
     @property

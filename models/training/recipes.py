@@ -17,6 +17,7 @@ from nearkb.models.paper.parsing import Parser
 from nearkb.models.paper.serving import PaperClassifier
 from nearkb.models.paper.svm import Svm
 from nearkb.models.public_data import published
+from nearkb.models.questions import pose_questions
 from nearkb.models.seed import SEED
 from nearkb.models.text.lemmas import Lemmatizer
 from nearkb.models.training import contrast, lexicons, student
@@ -157,7 +158,7 @@ class _Recipes:
         if not (labelled := labelled_questions(extractor, rows)):
             raise NearKBError("No labelled sentence mentions both its objects. The columns are sentence, a, b, label.")
         if len(labelled) < len(rows):
-            first = next(row for row in rows if not labelled_questions(extractor, [row]))
+            first = rows[pose_questions(extractor, [row[:3] for row in rows]).index(None)]
             logger.warning(
                 "Rows left out, as they lack an object: %d. The first: %r", len(rows) - len(labelled), first[:3]
             )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from nearkb.models.text.layout import single_spaced
 from nearkb.schemas.errors import NearKBError
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
@@ -61,7 +62,7 @@ class WordNet:
 
     def example_sentences(self) -> list[str]:
         glosses = (s.gloss for pos in PARTS_OF_SPEECH for s in self.synsets(pos).values())
-        examples = (" ".join(quoted.split()) for gloss in glosses for quoted in re.findall(r'"(.+?)"', gloss))
+        examples = (single_spaced(quoted) for gloss in glosses for quoted in re.findall(r'"(.+?)"', gloss))
         return [example for example in dict.fromkeys(examples) if example.count(" ") >= 4]
 
     def _lines(self, name: str) -> Iterator[str]:
