@@ -1,4 +1,4 @@
-"""Derives the lemmatizer's word lists and the vocabulary of physical objects from WordNet."""
+"""Derives the word lists: the lemmatizer's and the vocabulary from WordNet, and the tokenizer's from spaCy."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,9 +6,13 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 
 import msgspec
+from spacy.lang.en import English
+from spacy.lang.norm_exceptions import BASE_NORMS
+from spacy.symbols import IDS, NORM, ORTH
 
 from nearkb.models.text.frequencies import frequencies
 from nearkb.models.text.lemmas import Lexicon
+from nearkb.models.text.spellings import Spellings
 from nearkb.training import compounds, written_knowledge
 from nearkb.training.wordnet import PHYSICAL, Synset, WordNet
 
@@ -34,6 +38,16 @@ def build_lemmas(wordnet: WordNet, path: Path) -> None:
         lemmas = filter(str.isalpha, wordnet.senses(pos))
         lexicons[pos] = Lexicon({lemma: counts[lemma] for lemma in lemmas}, wordnet.irregular_forms(pos))
     path.write_bytes(msgspec.json.encode(lexicons))
+
+
+def build_spellings(path: Path) -> None:
+    """From spaCy's lists for English. The tokenizer has made all quotes plain before it looks here."""
+    exceptions = {
+        chunk: [(token[ORTH], token.get(NORM, "")) for token in tokens]
+        for chunk, tokens in sorted(English.Defaults.tokenizer_exceptions.items())
+        if "’" not in chunk
+    }
+    path.write_bytes(msgspec.json.encode(Spellings(exceptions, BASE_NORMS, dict(IDS))))
 
 
 def build_vocabulary(wordnet: WordNet, path: Path) -> None:

@@ -19,6 +19,7 @@ COMPOUNDS = "compounds.safetensors"
 PRIOR = "prior.safetensors"
 STARTER = FOLDER / "starter"
 FREQUENCIES = "frequencies.safetensors"
+SPELLINGS = "spellings.json"
 ALL = (TAGGER, LEMMAS, OBJECTS, CLASSIFIER, VECTORS, SPACE)
 GROWING_WEIGHTS = ("words.weight",)
 """Tables whose number of rows is no part of a network's graph."""
@@ -38,4 +39,7 @@ def file(folder: Path, name: str) -> Path:
 
 
 def content_id(*contents: bytes) -> str:
-    return xxhash.xxh3_64_hexdigest(b"".join(contents))[:10]
+    state = xxhash.xxh3_64()
+    for content in contents:
+        state.update(content)
+    return state.hexdigest()[:10]

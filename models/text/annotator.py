@@ -32,8 +32,8 @@ _LONG_CAPITALISED = re.compile(r"\b[A-Z][a-z]{2}")
 
 
 class Annotator:
-    def __init__(self, folder: Path = shipped.FOLDER) -> None:
-        self.lemmatizer = Lemmatizer.load(folder / shipped.LEMMAS)
+    def __init__(self, folder: Path = shipped.FOLDER, lemmatizer: Lemmatizer | None = None) -> None:
+        self.lemmatizer = lemmatizer or Lemmatizer.load(folder / shipped.LEMMAS)
         self._lemma_by_tag = {tag: partial(self.lemmatizer.lemma, tag=tag) for tag in INFLECTED}
         self._tagger = Tagger(folder / shipped.TAGGER)
         self._tokenizer = Tokenizer()

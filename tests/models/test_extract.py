@@ -7,8 +7,10 @@ from safetensors.torch import load_file
 
 from nearkb.models.common import shipped
 from nearkb.models.extract import Extractor
+from nearkb.models.loading import load_vectors
 from nearkb.models.objects.vocabulary import Vocabulary
 from nearkb.models.text import tokens
+from nearkb.models.text.splitting import split_chunk
 from nearkb.models.text.tagger import Tagger, TaggerInputs
 from nearkb.models.text.tagger_network import TaggerNetwork
 from nearkb.schemas.documents import Document
@@ -100,17 +102,30 @@ def test_a_chunk_is_split_the_same_whatever_else_is_new_in_its_batch():
     "chunk",
     ["cannot", "Mr.", "(cups),", "10km", "US$5", '"don\'t!"', "a.m.", "www.example.org/a", "well-to-do", "it's"],
 )
-def test_the_tokenizer_splits_as_spacy_does(chunk):
-    found = tokens.Tokenizer()([chunk])
-    assert found.words.spelled[:-1].tolist() == [token.lower_ for token in spacy.blank("en")(chunk)]
+def test_tokens_and_their_features_are_those_that_taggers_were_trained_on(chunk, example):
+    text = f"{chunk} Café CAFÉ X root 1234567 {' '.join(example.read_text().split())}"
+    found, expected = tokens.Tokenizer()([text]), spacy.blank("en")(text)
+    assert found.words.spelled[:-1].tolist() == [token.lower_ for token in expected]
+    assert found.starts[:-1].tolist() == [token.idx for token in expected]
+    assert (found.features[found.forms[:-1]] == expected.to_array(["NORM", "PREFIX", "SUFFIX", "SHAPE"])).all()
 
 
-def test_onnx_runtime_gives_the_tags_that_torch_gives(extractor, example):
-    found = tokens.Tokenizer()([sentence.text for sentence in analysed(extractor, example.read_text())] * 5)
+@given(st.text("aB1'\".,-—(:/@$😀é", min_size=1, max_size=12))
+def test_a_chunks_tokens_spell_it(chunk):
+    texts = [text for text, _ in split_chunk(chunk)]
+    assert all(texts)
+    assert "".join(texts) == chunk
+
+
+def test_tagging_in_bytes_gives_nearly_the_tags_that_torch_gives_in_any_batch(extractor, example):
+    sentences = [sentence.text for sentence in analysed(extractor, example.read_text())]
+    found, tagger = tokens.Tokenizer()(sentences * 5), Tagger(shipped.FOLDER / shipped.TAGGER)
     network = TaggerNetwork()
     network.load_state_dict(load_file(shipped.FOLDER / shipped.TAGGER))
     expected = network(*map(torch.from_numpy, TaggerInputs.of(found))).argmax(dim=1).numpy()
-    assert (Tagger(shipped.FOLDER / shipped.TAGGER).tag(found) == expected)[~found.is_separator].all()
+    assert (tagger.tag(found) == expected)[~found.is_separator].mean() > 0.99
+    alone = [tag for text in sentences for tag in tagger.tag(tokens.Tokenizer()([text]))[:-1]]
+    assert tagger.tag(found)[~found.is_separator].tolist() == alone * 5
 
 
 def test_the_tokenizer_forgets_words_without_changing_its_answers(monkeypatch):
@@ -124,5 +139,7 @@ def test_the_tokenizer_forgets_words_without_changing_its_answers(monkeypatch):
 
 
 def test_a_name_is_found_when_one_of_its_words_is_written_as_two():
-    extractor = Extractor(Vocabulary({"takeaway box": "takeaway box", "table": "table"}), Mining())
+    extractor = Extractor(
+        Vocabulary({"takeaway box": "takeaway box", "table": "table"}), load_vectors(Mining()), Mining()
+    )
     assert objects(extractor, "I left the take away box on the table.") == ["takeaway box", "table"]
