@@ -52,7 +52,7 @@ def where(
 ) -> None:
     """List the places that an object is in, and what it is on or in, the likeliest first."""
     thing = " ".join(typed)
-    with open_snapshot(kb or cluster, replace(mining, evidence=False), about=[thing]) as base:
+    with open_snapshot(kb or cluster, replace(mining, evidence=False)) as base:
         answer = base.where(thing, _limit_for(limit, among), _names_in(among))
     _list_unread(answer.unread)
     rows = [
@@ -74,7 +74,7 @@ def near(
 ) -> None:
     """List what is found near an object, or near several, the best first. Quote a name of several words."""
     typed = tuple(name for argument in typed for name in argument.split(",") if name.strip())
-    with open_snapshot(kb or cluster, replace(mining, evidence=False), about=typed) as base:
+    with open_snapshot(kb or cluster, replace(mining, evidence=False)) as base:
         scene = base.near(*typed, limit=_limit_for(limit, among), among=_names_in(among))
     _list_unread(scene.unread)
     given = list(dict.fromkeys(naming.object for naming in scene.given))
@@ -102,7 +102,7 @@ def matrix(rows: Path, columns: Path | None, is_where: bool, kb: Path | None, mi
     """Print `near`'s score for every two names of one list or two, as TSV. A name that cannot be read gets zeros."""
     row_names = read_names(rows)
     column_names = read_names(columns) if columns else row_names
-    with open_snapshot(kb or cluster, replace(mining, evidence=False), about=row_names) as base:
+    with open_snapshot(kb or cluster, replace(mining, evidence=False)) as base:
         scores, unread = base.matrix(row_names, column_names, is_where)
     _list_unread(unread)
     sys.stdout.buffer.write("\t".join(["object", *map(as_text, column_names)]).encode() + b"\n")

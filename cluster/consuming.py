@@ -155,7 +155,3 @@ def _check_followed(cluster: Cluster, topic: str, topic_id: str) -> None:
         if admin.require(topic)[topic].id != topic_id:
             raise NearKBError(f"{topic} was made again, as by `nearkb reset`. Follow it from its beginning.")
         check_not_stuck(admin, topic)
-
-
-def latest_values(records: list[ConsumerRecord]) -> dict[bytes, bytes]:
-    return {record.key: record.value for record in records if record.value}

@@ -9,11 +9,12 @@ from threading import Event
 from aiokafka.errors import KafkaError
 
 from nearkb.cluster.admin import Admin, TopicInfo, connect
-from nearkb.cluster.consuming import DataLoss, latest_values, reading
+from nearkb.cluster.bookmarks import Bookmarks
+from nearkb.cluster.consuming import DataLoss, reading
 from nearkb.cluster.transactions import StuckTransaction, check_not_stuck
 from nearkb.kb.manifest import format_row
-from nearkb.kb.replica import Change, replicate
-from nearkb.kb.rows import EVIDENCE, FOLLOWED
+from nearkb.kb.replica import Change
+from nearkb.kb.rows import EVIDENCE
 from nearkb.kb.store import PURGE_SECONDS, Store
 from nearkb.schemas.errors import NearKBError, StoreError
 from nearkb.schemas.settings import Cluster
@@ -27,7 +28,7 @@ _WRITE_RECORDS = 250
 
 
 class Follower:
-    """Each write holds its records' offset, so a restart resumes exactly. It outlasts a lost broker and a `reset`."""
+    """It outlasts a lost broker and a `reset`."""
 
     def __init__(
         self, cluster: Cluster, store: Store, with_evidence: bool, on_changes: Callable[[list[Change]], object]
@@ -59,18 +60,14 @@ class Follower:
     async def _follow(self, admin: Admin, topics: dict[str, TopicInfo]) -> None:
         """Until a topic is made again."""
         self._store.write(format_row(self._store))
-        partitions = {(name, n): f"{info.id}:{n}" for name, info in topics.items() for n in range(info.partitions)}
-        offsets = dict(self._store.scan(FOLLOWED))
-        if not offsets.keys() <= set(partitions.values()):
+        marks = Bookmarks(self._store, admin.topics, topics)
+        if marks.are_of_other_topics:
             raise DataLoss
-        async with reading(self._cluster, {key: offsets.get(name, 0) for key, name in partitions.items()}) as reader:
+        async with reading(self._cluster, marks.starts) as reader:
             self.state, next_check = "catching up", 0.0
             while not self.stopping.is_set():
                 for records in await reader.poll(_WRITE_RECORDS):
-                    last = records[-1]
-                    rows, changes = replicate(self._store, admin.topics, last.topic, latest_values(records))
-                    self._store.write(rows | FOLLOWED.rows({partitions[last.topic, last.partition]: last.offset + 1}))
-                    self._on_changes(changes)
+                    self._on_changes(marks.copy(records))
                 if self.state == "catching up" and not await reader.remaining():
                     self.state = "live"
                 if self.state == "live" and time.monotonic() > self._next_purge:

@@ -1,7 +1,7 @@
 """Opens a KB for reading: a mined folder, or the KB topics as they are now."""
 
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,27 +13,29 @@ from nearkb.schemas.settings import Cluster, Mining
 
 @contextmanager
 def open_snapshot(source: Path | Cluster, mining: Mining, about: Iterable[str] = ()) -> Iterator[KB]:
-    """From Kafka, `about` leaves out the pairs that hold none of those objects."""
+    """From Kafka, `about` leaves out the evidence of the pairs that hold none of those objects."""
     names = Names(mining)
     if isinstance(source, Path):
         with Store(source) as store:
-            yield KB(store, names, mining.evidence)
+            yield KB(store, names, store if mining.evidence else None)
         return
-    with TemporaryDirectory() as folder, Store(Path(folder), writable=True) as store:
-        _copy(source, store, {form for typed in about for form in names.forms(typed)}, mining.evidence)
-        yield KB(store, names, mining.evidence)
 
-
-def _copy(cluster: Cluster, store: Store, about: Collection[str], with_evidence: bool) -> None:
     # Importing the Kafka clients takes longer than a whole query of a folder.
     from nearkb.cluster.admin import connect
-    from nearkb.cluster.consuming import latest_values, read_blocking
+    from nearkb.cluster.local_copy import cache_folder, copy_evidence, open_level
     from nearkb.cluster.transactions import check_all_visible
-    from nearkb.kb.replica import replicate
 
-    topics = cluster.topics
-    with connect(cluster) as admin:
-        partitions = admin.partitions(*topics.replicated(with_evidence))
-        check_all_visible(admin, *topics.replicated(with_evidence))
-    for records in read_blocking(cluster, dict.fromkeys(partitions, 0)):
-        store.write(replicate(store, topics, records[0].topic, latest_values(records), about)[0])
+    with ExitStack() as stack:
+        scratch, evidence = Path(stack.enter_context(TemporaryDirectory())), None
+        try:
+            folder = cache_folder(source, "queries")
+        except OSError:  # a container may have no home that it can write
+            folder = scratch
+        with connect(source) as admin:
+            check_all_visible(admin, *admin.topics.replicated(mining.evidence))
+            store = stack.enter_context(open_level(admin, folder))
+            if mining.evidence:
+                # Never kept, so that no withdrawn sentence stays behind on this machine.
+                evidence = stack.enter_context(Store(scratch / "evidence", writable=True))
+                copy_evidence(admin, evidence, {form for typed in about for form in names.forms(typed)})
+        yield KB(store, names, evidence)

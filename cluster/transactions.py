@@ -4,13 +4,13 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
-
-from aiokafka import TopicPartition
+from typing import TYPE_CHECKING, Any
 
 from nearkb.cluster.admin import Admin, Offsets
-from nearkb.cluster.aiokafka_clients import Consumer
 from nearkb.schemas.errors import NearKBError
+
+if TYPE_CHECKING:
+    from nearkb.cluster.aiokafka_clients import Consumer
 
 logger = logging.getLogger(__name__)
 
@@ -47,8 +47,10 @@ def check_all_visible(admin: Admin, *topics: str) -> None:
         break
 
 
-async def wait_until_ended(consumer: Consumer, ends: Mapping[Any, int], is_wanted: Callable[[], bool]) -> None:
+async def wait_until_ended(consumer: "Consumer", ends: Mapping[Any, int], is_wanted: Callable[[], bool]) -> None:
     """Return once all that lies before these offsets is committed or aborted, in the partitions themselves."""
+    from aiokafka import TopicPartition  # queries do without aiokafka
+
     waiting = {TopicPartition(*partition): end for partition, end in ends.items() if end}
     deadline, pause = time.monotonic() + STUCK_SECONDS, 0.002
     while waiting:

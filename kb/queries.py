@@ -47,8 +47,8 @@ class Matrix(NamedTuple):
 class KB:
     """Objects may be typed in any case, as plurals or by a synonym. One that cannot be read raises `NotFound`."""
 
-    def __init__(self, store: Store, names: Names, with_evidence: bool = True) -> None:
-        self._base, self._names, self._with_evidence = Lookup(store), names, with_evidence
+    def __init__(self, store: Store, names: Names, evidence: Store | None) -> None:
+        self._base, self._names, self._evidence = Lookup(store), names, evidence and Lookup(evidence)
 
     def near(self, *objects: str, limit: int = 20, among: Sequence[str] | None = None) -> Scene:
         """What is found near one object, or what else is probably in a scene that has several.
@@ -126,7 +126,7 @@ class KB:
         if a == b:
             raise NotFound(f"Both names mean {a!r}. Name two different objects.")
         (pair,) = self._ranking.pairs([(pair_key(a, b), base.totals(a, [b]).get(b, UNSEEN))])
-        evidence = base.evidence(a, b) if self._with_evidence else []
+        evidence = self._evidence.evidence(a, b) if self._evidence else []
         return Explanation(pair, base.sentences(pair.a), base.sentences(pair.b), evidence)
 
     def facts(self, limit: int = 20) -> list[RankedPair]:

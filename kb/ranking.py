@@ -12,11 +12,9 @@ from nearkb.kb.totals import UNSEEN, Totals, near_score, where_score
 from nearkb.models.prior.expecting import Prior
 from nearkb.schemas.answers import Neighbour, Placement, RankedPair
 from nearkb.schemas.events import pair_key, pair_names
-from nearkb.schemas.relations import placing_number
 from nearkb.schemas.sizing import batched_by_size
 
 _CHUNK_PAIRS = 5_000
-_NUMBERS = [(placing_number("on", subject), placing_number("in", subject)) for subject in (0, 1)]
 
 
 class Ranking:
@@ -73,7 +71,7 @@ class Ranking:
                     if a in row_of and b in column_of:
                         prior = scores.item(cell := (row_of[a], column_of[b]))
                         if is_where:
-                            scores[cell] = where_score(prior, totals, sum(_stated(totals, a, b)), counts.get(a, 0))
+                            scores[cell] = where_score(prior, totals, sum(totals.placed(a, b)), counts.get(a, 0))
                         else:
                             scores[cell] = near_score(prior, totals, counts.get(a, 0), counts.get(b, 0))
         return scores.round(6)
@@ -87,13 +85,13 @@ class Ranking:
         totals = self._base.supported(name)
         others = list(candidates)
         if is_open:
-            stated = {other for other, pair in totals.items() if any(_stated(pair, *thing_and_ground(other)))}
+            stated = {other for other, pair in totals.items() if any(pair.placed(*thing_and_ground(other)))}
             others = self._without_alike([name], sorted(stated.union(candidates) - {name}), stated)
         priors, are_on = self._prior.placed([name], others) if is_thing else self._prior.placed(others, [name])
         counts, placements = self._base.all_sentences(), []
         for other, prior, is_on in zip(others, priors.ravel().tolist(), are_on.ravel().tolist(), strict=True):
             (thing, ground), pair = thing_and_ground(other), totals.get(other, UNSEEN)
-            on, inside = _stated(pair, thing, ground)
+            on, inside = pair.placed(thing, ground)
             relation: Literal["on", "in"] = "on" if (on > inside if on != inside else is_on) else "in"
             score = round(where_score(prior, pair, on + inside, counts.get(thing, 0)), 6)
             placements.append(Placement(thing, relation, ground, "other", score, prior, on + inside))
@@ -108,9 +106,3 @@ class Ranking:
             are_alike = self._prior.kinds.are_alike([name] * len(others), others)
             others = [other for other, is_alike in zip(others, are_alike, strict=True) if other in kept or not is_alike]
         return others
-
-
-def _stated(totals: Totals, thing: str, ground: str) -> tuple[int, int]:
-    """How many sentences put the thing on the ground, and how many in it."""
-    on, inside = _NUMBERS[ground < thing]
-    return totals.placings.get(on, 0), totals.placings.get(inside, 0)

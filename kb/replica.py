@@ -1,12 +1,12 @@
 """A local store that is filled from the KB topics' records, so that one set of queries serves Kafka and folders."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from nearkb.kb.aggregate import PairChanges
 from nearkb.kb.rows import EVIDENCE, OBJECTS, PAIRS, SIZE, Rows, RowSource, read_size
 from nearkb.kb.totals import UNSEEN, Totals
-from nearkb.schemas.events import PairEvent, decode_event, pair_names
+from nearkb.schemas.events import PairEvent, decode_event
 from nearkb.schemas.messages import CONFIDENCE_SCALE, PRIOR_SCALE, RELATEDNESS_SCALE
 from nearkb.schemas.relations import placing_number
 from nearkb.schemas.topics import Topics
@@ -19,16 +19,14 @@ class Change(NamedTuple):
 
 
 def replicate(
-    stored: RowSource, topics: Topics, topic: str, latest: Mapping[bytes, bytes], about: Collection[str] = ()
+    stored: RowSource, topics: Topics, topic: str, latest: Mapping[bytes, bytes]
 ) -> tuple[Rows, list[Change]]:
-    """The rows for some records of one topic. With `about`, only for pairs that hold one of those objects."""
+    """The rows for some records of one topic."""
     if topic == topics.objects:
         return OBJECTS.rows(
             {key.decode(): decode_event("objects", value).sentences or None for key, value in latest.items()}
         ), []
     records = {key.decode(): value for key, value in latest.items()}
-    if about:
-        records = {key: value for key, value in records.items() if any(name in about for name in pair_names(key))}
     if topic == topics.evidence:
         return EVIDENCE.rows(
             {key: decode_event("evidence", value).evidence or None for key, value in records.items()}

@@ -107,6 +107,9 @@ class Store(Database):
         return self
 
     def __exit__(self, failure: object, *details: object) -> None:
+        self.close(failure)
+
+    def close(self, failure: object = None) -> None:
         if not self._writable:
             self._database.close()
             return

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from nearkb.schemas.events import RelationCount
 from nearkb.schemas.messages import CONFIDENCE_SCALE, PRIOR_SCALE, RELATEDNESS_SCALE
-from nearkb.schemas.relations import PLACINGS
+from nearkb.schemas.relations import PLACINGS, placing_number
 
 _FACT_MIN_SUPPORT = 3
 _FACT_MIN_PRIOR, _SPELLED_OUT_MIN_PRIOR = 0.45, 0.25
@@ -17,6 +17,7 @@ _FACT_CERTAINTY = 0.88
 # The prior weighs as much as one sentence, and a tenth of those that mention the objects. So a few sentences overrule
 # it in a small KB, and a coincidence does not in a large one.
 _PRIOR_SENTENCES, _PRIOR_SHARE = 1, 0.1
+_ON_AND_IN = [(placing_number("on", subject), placing_number("in", subject)) for subject in (0, 1)]
 
 
 class Counted(Struct, frozen=True, array_like=True, gc=False):
@@ -95,6 +96,11 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
     @property
     def prior(self) -> float:
         return self.scaled_prior / PRIOR_SCALE
+
+    def placed(self, thing: str, ground: str) -> tuple[int, int]:
+        """How many sentences put the thing on the ground, and how many in it."""
+        on, inside = _ON_AND_IN[ground < thing]
+        return self.placings.get(on, 0), self.placings.get(inside, 0)
 
     def relations(self, a: str, b: str) -> list[RelationCount]:
         if not self.placings:

@@ -126,7 +126,7 @@ class Endpoints:
             self._use(self._store)
 
     def _use(self, store: Store) -> None:
-        self._store, self._kb = store, KB(store, self._names, self._mining.evidence)
+        self._store, self._kb = store, KB(store, self._names, store if self._mining.evidence else None)
         self._recent, self._clears = RecentAnswers(lambda: store.writes), store.clears
 
     @cached_property

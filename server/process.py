@@ -11,7 +11,6 @@ from pathlib import Path
 from threading import Thread
 
 from aiohttp import web
-from platformdirs import user_cache_path
 
 from nearkb.kb.store import Store
 from nearkb.models.common import shipped
@@ -76,13 +75,9 @@ class Server:
                 await runner.cleanup()
 
     def _data_folder(self, cluster: Cluster) -> Path:
-        if self.data:
-            return self.data
-        folder = (
-            user_cache_path("nearkb") / "serve" / shipped.content_id(f"{cluster.brokers} {cluster.prefix}".encode())
-        )
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds users' sentences
-        return folder
+        from nearkb.cluster.local_copy import cache_folder
+
+        return self.data or cache_folder(cluster, self.role)
 
     async def _listen(self, runner: web.AppRunner) -> str:
         ports = range(port, port + 1) if (port := self.http.http_port) else _USUAL_PORTS

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from platformdirs import user_cache_path
 
 from nearkb.cli.main import main
 from nearkb.models.loading import load_extractor
@@ -26,6 +27,16 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL)
 def kafka(tmp_path_factory):
     with Kafka(tmp_path_factory.mktemp("kafka")) as running:
         yield running
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_leftover_copies():
+    """Queries keep a copy of each cluster that they ask, in the user's cache."""
+    folder = user_cache_path("nearkb") / "queries"
+    before = set(folder.glob("*"))
+    yield
+    for copy in set(folder.glob("*")) - before:
+        shutil.rmtree(copy, ignore_errors=True)
 
 
 @pytest.fixture
