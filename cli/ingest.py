@@ -9,6 +9,7 @@ import click
 from nearkb.cli import options
 from nearkb.cli.printing import note
 from nearkb.schemas.settings import Cluster, Mining, Reading
+from nearkb.workers.runtime.processes import prepare_for_batches
 
 _OLD_COUNTS = "Of text that release 0.1 counted, evidence was removed: {:,}. Only a rebuild removes its counts."
 
@@ -31,6 +32,7 @@ def mine(
     text_field: str,
 ) -> None:
     """Mine files, folders or - into a local KB, without a broker."""
+    prepare_for_batches()
     from nearkb.cli.source import Source
     from nearkb.kb.rows import read_size
     from nearkb.kb.store import DATABASE_FOLDER, Store

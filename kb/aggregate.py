@@ -1,7 +1,7 @@
 """The aggregate stage: stored rows, scored pieces and withdrawals in; changed rows out."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from nearkb.kb.evidence import as_evidence
@@ -67,13 +67,21 @@ class Update:
 
     changes: PairChanges
     objects: dict[str, int]
-    evidence: dict[str, list[Evidence]]
+    quotes: dict[str, list[Quote]]
+    earlier_quotes: Mapping[str, list[Quote]]
     size: Size
     rows: Rows
     receipts: list[Receipt]
     """One for each withdrawal."""
     counted: int
     repeats: int
+
+    def evidence(self) -> Iterator[tuple[str, list[Evidence]]]:
+        """Those of the quotes whose change users would see."""
+        for key, best in self.quotes.items():
+            kept = self.earlier_quotes.get(key, ())
+            if len(shown := as_evidence(best)) != len(kept) or shown != as_evidence(kept):
+                yield key, shown
 
 
 def aggregate(stored: RowSource, entries: Sequence[Entry], mining: Mining) -> Update:
@@ -87,13 +95,13 @@ def aggregate(stored: RowSource, entries: Sequence[Entry], mining: Mining) -> Up
 
     objects = _object_counts(stored, ledger)
     changes = _pair_changes(stored, ledger, mining.fact_threshold)
-    quotes, evidence = _evidence(stored, ledger, changes, mining.evidence)
+    quotes, earlier_quotes = _quotes(stored, ledger, changes, mining.evidence)
     size = changes.resized(read_size(stored))
     size.version += 1
     size.last_withdrawn_pair = min(ledger.quotations.withdrawn_pairs, default=size.last_withdrawn_pair)
     rows = ledger.rows() | changes.rows() | OBJECTS.rows({name: count or None for name, count in objects.items()})
     rows |= QUOTES.rows({key: best or None for key, best in quotes.items()}) | SIZE.rows({"": size})
-    return Update(changes, objects, evidence, size, rows, receipts, ledger.counted, ledger.repeats)
+    return Update(changes, objects, quotes, earlier_quotes, size, rows, receipts, ledger.counted, ledger.repeats)
 
 
 def _object_counts(stored: RowSource, ledger: Ledger) -> dict[str, int]:
@@ -117,18 +125,16 @@ def _pair_changes(stored: RowSource, ledger: Ledger, fact_threshold: int | None)
     return PairChanges(pairs, previous)
 
 
-def _evidence(
+def _quotes(
     stored: RowSource, ledger: Ledger, changes: PairChanges, takes_offers: bool
-) -> tuple[dict[str, list[Quote]], dict[str, list[Evidence]]]:
-    """The quotes that changed, and those of them whose change users would see."""
+) -> tuple[dict[str, list[Quote]], dict[str, list[Quote]]]:
+    """Those that changed, and those that were stored."""
     quotations = ledger.quotations
     keys = [*(quotations.offers if takes_offers else ()), *sorted(quotations.withdrawn_pairs)]
     before = QUOTES.read(stored, [key for key in keys if key in changes.previous])
-    quotes, evidence = {}, {}
+    quotes = {}
     for key in dict.fromkeys(keys):
         kept = before.get(key, [])
         if (best := quotations.best(key, kept, takes_offers)) != kept:
             quotes[key] = best
-            if (shown := as_evidence(best)) != as_evidence(kept):
-                evidence[key] = shown
-    return quotes, evidence
+    return quotes, before

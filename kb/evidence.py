@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 import xxhash
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from nearkb.kb.rows import Quote
 from nearkb.schemas.documents import folded
@@ -16,6 +16,7 @@ from nearkb.schemas.relations import PLACINGS
 
 _GAP = " … "
 _HOLDER_BYTES = 8
+_SHOWN = attrgetter(*Evidence.__struct_fields__)
 _CONFIDENCE = attrgetter("confidence")
 
 _Offer = tuple[ScoredSentence, ScoredPair, str, bytes, int]
@@ -67,7 +68,7 @@ class Quotations:
 
 
 def as_evidence(quotes: Iterable[Quote]) -> list[Evidence]:
-    return [Evidence(*astuple(each)[: len(Evidence.__struct_fields__)]) for each in quotes]
+    return [Evidence(*_SHOWN(each)) for each in quotes]
 
 
 def _best_of(quotes: list[Quote]) -> list[Quote]:

@@ -20,7 +20,7 @@ _BATCH_CHARS = 400_000
 
 
 class Analyser:
-    """Making one loads spaCy and the models, so keep it. Use it from one thread at a time."""
+    """Making one loads the models, so keep it. Use it from one thread at a time."""
 
     def __init__(self, mining: Mining | None = None) -> None:
         self._extract, self._score = load_extractor(mining or Mining()), load_scorer(mining or Mining())

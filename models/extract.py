@@ -53,10 +53,9 @@ class Extraction:
 
 
 class Extractor:
-    def __init__(self, vocabulary: Vocabulary, mining: Mining) -> None:
+    def __init__(self, vocabulary: Vocabulary, vectors: TermVectors, mining: Mining) -> None:
         self._mining, self._folder = mining, shipped.folder(mining)
-        self.annotate = Annotator(self._folder)
-        self.vectors = TermVectors.load(self._folder, self.annotate.lemmatizer)
+        self.vectors, self.annotate = vectors, Annotator(self._folder, vectors.lemmatizer)
         self.find_objects = ObjectMatcher(vocabulary, self.annotate.lemmatizer, Senses(self._folder, self.vectors))
 
     @cached_property

@@ -1,9 +1,10 @@
-"""Loads the models that the settings choose. Importing this loads neither ONNX Runtime nor spaCy."""
+"""Loads the models that the settings choose. Importing this loads neither ONNX Runtime nor NumPy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 RULES_VERSION = 2
 """Raise it when the same models would count the same text differently. tests/models/test_rules_version.py checks."""
+_vectors_in_use: "WeakValueDictionary[object, TermVectors]" = WeakValueDictionary()
+"""The extractor, the prior and the measures of similarity share them."""
 _RELEASED = {"tagger": {"fedf370ae1"}, "vocabulary": {"5cbb13d5dd"}, "classifier": {"00e45061f6"}}
 
 
@@ -48,7 +51,7 @@ def load_vocabulary(mining: Mining) -> Vocabulary:
 def load_extractor(mining: Mining) -> "Extractor":
     from nearkb.models.extract import Extractor
 
-    return Extractor(load_vocabulary(mining), mining)
+    return Extractor(load_vocabulary(mining), load_vectors(mining), mining)
 
 
 def load_classifier(mining: Mining) -> "Classifier":
@@ -79,7 +82,10 @@ def load_vectors(mining: Mining) -> "TermVectors":
     from nearkb.models.similarity.vectors import TermVectors
 
     folder = shipped.folder(mining)
-    return TermVectors.load(folder, Lemmatizer.load(folder / shipped.LEMMAS))
+    key = tuple((folder / name, (folder / name).stat().st_mtime_ns) for name in (shipped.VECTORS, shipped.LEMMAS))
+    if (vectors := _vectors_in_use.get(key)) is None:
+        vectors = _vectors_in_use[key] = TermVectors.load(folder, Lemmatizer.load(folder / shipped.LEMMAS))
+    return vectors
 
 
 def load_prior(mining: Mining) -> "Prior":

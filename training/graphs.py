@@ -11,7 +11,6 @@ import torch
 from torch import Tensor, nn
 
 from nearkb.models.common import shipped
-from nearkb.models.common.graphs import graph_beside
 
 # The first with attention and rotary encoding as single operators.
 _OPSET = 23
@@ -29,7 +28,7 @@ class _WeightsAsInputs(nn.Module):
         return output
 
 
-def export_graph(network: nn.Module, example: Sequence[Tensor], free_axes: Sequence[int], weights_path: Path) -> None:
+def export_graph(network: nn.Module, example: Sequence[Tensor], free_axes: Sequence[int], path: Path) -> None:
     """`free_axes` says, for each argument of the network, how many of its first axes may have any size."""
     weights = {name: tensor.detach().cpu() for name, tensor in network.eval().state_dict().items()}
     any_size = torch.export.Dim.DYNAMIC
@@ -48,13 +47,15 @@ def export_graph(network: nn.Module, example: Sequence[Tensor], free_axes: Seque
     )
     assert program is not None
     model = program.model_proto
+    used = {name for node in model.graph.node for name in node.input}
     for entry in [entry for entry in model.graph.input if entry.name in weights.keys() - shipped.GROWING_WEIGHTS]:
         model.graph.input.remove(entry)
-        model.graph.initializer.append(_external(entry.name, weights[entry.name]))
+        if entry.name in used:
+            model.graph.initializer.append(_external(entry.name, weights[entry.name]))
     # These hold stack traces, with the paths of the machine that trained it.
     for part in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.value_info):
         part.ClearField("metadata_props")
-    graph_beside(weights_path).write_bytes(model.SerializeToString())
+    path.write_bytes(model.SerializeToString())
 
 
 def _external(name: str, weights: Tensor) -> onnx.TensorProto:

@@ -13,7 +13,7 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
-from nearkb.models.common.arrays import pack_words
+from nearkb.models.common.arrays import pack_words, unpack_words
 from nearkb.models.common.seed import SEED
 from nearkb.models.prior import codes
 from nearkb.models.prior.anchors import anchored
@@ -108,6 +108,13 @@ def train_prior(
     arrays |= {"names": pack_words(names), "codes": encoded.astype(np.float16), "everyday": np.flatnonzero(is_anchor)}
     arrays["grounds"] = np.flatnonzero([name in grounds for name in names])
     return arrays | {"calibration": _calibration(arrays, vectors)}
+
+
+def with_scene_codes(arrays: Arrays, vectors: TermVectors) -> Arrays:
+    """Working them out would take a tenth of a query's time, and of mining a small file."""
+    prior, names = Prior(arrays, lambda: vectors), unpack_words(arrays["objects"])
+    parts = [prior.scene_codes(names[start : start + _NAMES]) for start in range(0, len(names), _NAMES)]
+    return arrays | {"scene_codes": np.concatenate(parts).astype(np.float16)}
 
 
 def _chosen_names(data: PriorData) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from nearkb.kb.lookup import Lookup
+from nearkb.models.text.names import normal_form
 from nearkb.schemas.events import pair_names
 from nearkb.schemas.relations import placing_number
 from nearkb.sources.tables import read_records
@@ -110,16 +111,20 @@ class PriorData:
             self.placed.append((0.15, way, Counter(pairs)))
 
     def add_housekeep(self, data: Path | None, held_out: Container[str] = ()) -> None:
-        """Ten people voted on each place."""
+        """Ten people voted on each place. Its names are kept, whether or not the vocabulary has them."""
+
+        def name(given: str) -> str:
+            return self.name(given) or normal_form(given)
+
         labels = Labels(0.3, is_complete=False)
         for row in read_records(published(data, "spatial/housekeep_rooms.tsv")):
             if row["object"] not in held_out:
                 grade = int(row["best_votes"]) / 10
-                labels.grades["in"][self.name(row["object"]), self.name(row["room"])] = grade**3
+                labels.grades["in"][name(row["object"]), name(row["room"])] = grade**3
         receptacles = Labels(0.1, is_complete=False)
         for row in read_records(published(data, "spatial/housekeep_receptacles.tsv.xz")):
             if row["object"] not in held_out:
-                pair, grades = (self.name(row["object"]), self.name(row["receptacle"])), receptacles.grades["either"]
+                pair, grades = (name(row["object"]), name(row["receptacle"])), receptacles.grades["either"]
                 grades[pair] = max((int(row["votes_correct"]) / 10) ** 3, grades.get(pair, 0))
         self.labels += [labels, receptacles]
 

@@ -43,9 +43,7 @@ class PriorRecipe:
             data.add_conceptnet(read_assertions(sorted(published(self._data, "conceptnet").iterdir())))
             data.add_visual_genome(self._data)
             data.add_virtualhome(self._data)
-            data.name = lambda name: self._name(name) or normal_form(name)
             data.add_housekeep(self._data, held_out)
-            data.name = self._name
         written = Counter(map(self._name, written_knowledge.mentions()))
         if with_written:
             data.add_scenes(written_knowledge.scenes())

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from nearkb.models.common.graphs import graph_beside
 from nearkb.models.common.scans import Indexes, following
 from nearkb.models.common.seed import SEED
 from nearkb.models.objects.sense_network import SenseNetwork
@@ -216,4 +217,4 @@ def _report(
 
 def _save(network: SenseNetwork, clues: Clues, path: Path, metadata: dict[str, str] | None) -> None:
     save_weights(network, path, metadata)
-    export_graph(network, [torch.from_numpy(each[:7]) for each in clues], (1, 1), path)
+    export_graph(network, [torch.from_numpy(each[:7]) for each in clues], (1, 1), graph_beside(path))

@@ -9,6 +9,8 @@ from random import Random
 import torch
 from torch import Tensor, nn
 
+from nearkb.models.common import shipped
+from nearkb.models.common.graphs import graph_beside
 from nearkb.models.common.seed import SEED
 from nearkb.models.text.tagger import TaggerInputs
 from nearkb.models.text.tagger_network import TaggerNetwork
@@ -54,8 +56,15 @@ def train_tagger(taught: list[Tagged], treebank: list[Tagged], objects: Sequence
 
 
 def export_tagger(weights: Path) -> None:
+    """As two graphs, so that a form is read once for a whole batch."""
     example = TaggerInputs.of(Tokenizer()(["The cup is on the table, and the cup is full."]))
-    export_graph(TaggerNetwork(), list(map(torch.from_numpy, example)), (1, 1, 1), weights)
+    network, (rows, is_word, forms) = TaggerNetwork(), map(torch.from_numpy, example)
+    for part, arguments, path in [
+        (network.read_forms, (rows, is_word), weights.with_name(shipped.FORMS_GRAPH)),
+        (network.read_context, (network.read_forms(rows, is_word).detach(), is_word, forms), graph_beside(weights)),
+    ]:
+        vars(network)["forward"] = part
+        export_graph(network, arguments, [1] * len(arguments), path)
 
 
 def _batch(tokenizer: Tokenizer, tagged: Sequence[Tagged]) -> tuple[Tensor, Tensor, Tensor]:

@@ -113,7 +113,7 @@ class AggregateAgent(TableAgent):
                 facts.append(pairs[-1])
         facts += [(key.encode(), None, ()) for key in update.changes.retracted]
         objects += [(name.encode(), _encode(ObjectEvent(name, count)), ()) for name, count in update.objects.items()]
-        evidence += starmap(_evidence_record, update.evidence.items())
+        evidence += starmap(_evidence_record, update.evidence())
         return outbox
 
 

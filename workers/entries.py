@@ -1,14 +1,17 @@
 """What one document means for the KB and for the concepts topic, in `mine` and on Kafka alike."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import msgspec
 import xxhash
+from msgspec.structs import replace
 
 from nearkb.schemas.documents import Document
 from nearkb.schemas.events import ConceptEvent, SentenceConcepts
-from nearkb.schemas.messages import Candidate, Piece, Reach, Stamp, Withdrawal
+from nearkb.schemas.messages import Candidate, Piece, Reach, ScoredSentence, Stamp, Withdrawal
 from nearkb.schemas.sizing import batched_by_size, encode_in_parts
 
 Entries = list[Piece[Candidate] | Withdrawal]
@@ -87,6 +90,20 @@ class Arrival:
     def _position(self, entries: Entries) -> tuple[int, int]:
         offset, number = entries[-1].position if entries else (-1, -1)
         return self.offset, number + 1 if offset == self.offset else 0
+
+
+def score_entries(
+    score: Callable[[list[Candidate]], list[ScoredSentence]], entries: Sequence[Piece[Candidate] | Withdrawal]
+) -> list[Piece[ScoredSentence] | Withdrawal]:
+    scored = iter(score([each for entry in entries if isinstance(entry, Piece) for each in entry.sentences]))
+    return [
+        with_sentences(entry, list(islice(scored, len(entry.sentences)))) if isinstance(entry, Piece) else entry
+        for entry in entries
+    ]
+
+
+def with_sentences(piece: Piece[Any], sentences: list[ScoredSentence]) -> Piece[ScoredSentence]:
+    return replace(piece, sentences=sentences)
 
 
 def piece_fingerprint(identity: str, number: int = 0) -> bytes:

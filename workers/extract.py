@@ -2,7 +2,9 @@
 
 import asyncio
 import time
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count, groupby, starmap, zip_longest
 
 from aiokafka import ConsumerRecord, TopicPartition
 
@@ -14,7 +16,7 @@ from nearkb.cluster.partitioning import partition_of
 from nearkb.kb.duplicates import Rejections, counted_by_format_1
 from nearkb.kb.manifest import format_row
 from nearkb.kb.rows import Rows
-from nearkb.models.extract import SKIP_REASONS
+from nearkb.models.extract import SKIP_REASONS, Extraction
 from nearkb.models.loading import load_extractor, model_ids
 from nearkb.schemas.documents import Document
 from nearkb.schemas.errors import InputError, NearKBError
@@ -33,6 +35,18 @@ from nearkb.workers.runtime.faust_internals import Delivery, WorkerApp
 _STEP_BYTES = 300_000
 _VERIFY_SECONDS = 10
 _EMPTY = "empty_message"
+
+
+@dataclass
+class _Step:
+    """Records of one partition whose results are committed together."""
+
+    source: TopicPartition
+    origin: str
+    records: list[ConsumerRecord]
+    rejections: Rejections
+    arrivals: dict[int, Arrival] = field(default_factory=dict)
+    outbox: Outbox = field(default_factory=Outbox)
 
 
 class ExtractAgent(TableAgent):
@@ -67,10 +81,13 @@ class ExtractAgent(TableAgent):
                 self._next_verifying = time.monotonic() + _VERIFY_SECONDS
 
     async def handle(self, records: Records) -> None:
-        for source, fetched in records.items():
-            for origin, run in groupby(fetched, self._origin):
-                for step in batched_by_size(run, lambda record: len(record.value or b""), _STEP_BYTES):
-                    await self.owned[source].commit(*await asyncio.to_thread(self._step, source, origin, step))
+        """The partitions take turns. Those with little text share a pass of the models, and commit side by side."""
+        for turn in zip_longest(*starmap(self._steps, records.items())):
+            for steps in batched_by_size(filter(None, turn), lambda step: sum(map(_size, step.records)), _STEP_BYTES):
+                results = await asyncio.to_thread(self._run, steps)
+                async with asyncio.TaskGroup() as group:
+                    for step, result in zip(steps, results, strict=True):
+                        group.create_task(self.owned[step.source].commit(*result))
 
     async def _check_inputs(self) -> None:
         """Offsets mean nothing in a topic that was made again, and Kafka need not say so."""
@@ -78,39 +95,45 @@ class ExtractAgent(TableAgent):
             if info != self.topic_info[name]:
                 raise NearKBError(f"{name} was made again or given more partitions. Restart this worker.")
 
-    def _origin(self, record: ConsumerRecord) -> str:
-        return self._logs[TopicPartition(record.topic, record.partition)].origin(record.offset)
+    def _steps(self, source: TopicPartition, fetched: list[ConsumerRecord]) -> Iterator[_Step]:
+        log = self._logs[source]
+        for origin, run in groupby(fetched, lambda record: log.origin(record.offset)):
+            for records in batched_by_size(run, _size, _STEP_BYTES):
+                yield _Step(source, origin, records, Rejections(self.owned[source].store, log.name))
 
-    def _step(self, source: TopicPartition, origin: str, records: list[ConsumerRecord]) -> tuple[Rows, Outbox]:
-        outbox, store, log = Outbox(), self.owned[source].store, self._logs[source]
-        rejections = Rejections(store, log.name)
-        arrivals = [each for record in records for each in self._arrivals(record, origin, rejections, outbox)]
-        old = counted_by_format_1(store, origin, {n: (each.offset, each.document) for n, each in enumerate(arrivals)})
-        extraction = self._extract({n: each.document for n, each in enumerate(arrivals) if n not in old})
-
-        entries: Entries = []
-        for number, arrival in enumerate(arrivals):
-            if events := arrival.extend(
-                entries, extraction.candidates.get(number, []), extraction.concepts.get(number)
-            ):
-                self._send_concepts(arrival.document, events, outbox)
-        batch = Batch(origin, self._models, entries, records[0].timestamp / 1000)
-        outbox[self.topics.candidates, source.partition % self.width] += [
-            (None, part, ()) for part in encode_batch(batch)
-        ]
-
-        metrics.DUPLICATES.labels(self.stage).inc(len(old))
-        metrics.WITHDRAWALS.inc(sum(isinstance(entry, Withdrawal) for entry in entries))
+    def _run(self, steps: list[_Step]) -> list[tuple[Rows, Outbox]]:
+        numbers, unread = count(), {}
+        for step in steps:
+            own = step.arrivals = {
+                next(numbers): each for record in step.records for each in self._arrivals(record, step)
+            }
+            located = {number: (each.offset, each.document) for number, each in own.items()}
+            old = counted_by_format_1(self.owned[step.source].store, step.origin, located)
+            unread |= {number: each.document for number, each in own.items() if number not in old}
+            metrics.DUPLICATES.labels(self.stage).inc(len(old))
+        extraction = self._extract(unread)
         metrics.SENTENCES.labels(self.stage).inc(extraction.sentences)
         metrics.TOKENS.inc(extraction.tokens)
-        for reason, count in extraction.skipped.items():
-            metrics.SKIPPED.labels(reason).inc(count)
-        return format_row(store) | rejections.rows() | log.read_up_to(records[-1].offset + 1), outbox
+        for reason, skipped in extraction.skipped.items():
+            metrics.SKIPPED.labels(reason).inc(skipped)
+        return [self._results(step, extraction) for step in steps]
 
-    def _arrivals(self, record: ConsumerRecord, origin: str, rejections: Rejections, outbox: Outbox) -> list[Arrival]:
+    def _results(self, step: _Step, extraction: Extraction) -> tuple[Rows, Outbox]:
+        entries: Entries = []
+        for number, arrival in step.arrivals.items():
+            candidates, concepts = extraction.candidates.get(number, []), extraction.concepts.get(number)
+            if events := arrival.extend(entries, candidates, concepts):
+                self._send_concepts(arrival.document, events, step.outbox)
+        metrics.WITHDRAWALS.inc(sum(isinstance(entry, Withdrawal) for entry in entries))
+        parts = encode_batch(Batch(step.origin, self._models, entries, step.records[0].timestamp / 1000))
+        step.outbox[self.topics.candidates, step.source.partition % self.width] += [(None, part, ()) for part in parts]
+        rows = format_row(self.owned[step.source].store) | step.rejections.rows()
+        return rows | self._logs[step.source].read_up_to(step.records[-1].offset + 1), step.outbox
+
+    def _arrivals(self, record: ConsumerRecord, step: _Step) -> list[Arrival]:
         headers = {name: value or b"" for name, value in record.headers}
         original = headers.get(REPLAY_OF)
-        if original and not rejections.redeem(original.decode("latin-1"), record.offset):
+        if original and not step.rejections.redeem(original.decode("latin-1"), record.offset):
             metrics.DUPLICATES.labels(self.stage).inc()
             return []
         try:
@@ -119,8 +142,8 @@ class ExtractAgent(TableAgent):
             )
         except InputError as error:
             partition = record.partition % self.topic_info[self.topics.dead_letter].partitions
-            outbox[self.topics.dead_letter, partition].append(dead_letter(record, error))
-            rejections.add(record.offset)
+            step.outbox[self.topics.dead_letter, partition].append(dead_letter(record, error))
+            step.rejections.add(record.offset)
             metrics.DEAD_LETTERS.inc()
             return []
         if not any(each.withdraws or (each.text and not each.text.isspace()) for each in documents):
@@ -132,7 +155,7 @@ class ExtractAgent(TableAgent):
             # A file's passages must not seem older than its reading, whatever the broker's clock says.
             stamp = Stamp(record.topic, record.partition, max(sent_at, each.file.started_at if each.file else 0))
             replaces = record.topic in self._replacing
-            arrivals.append(Arrival(each, origin, record.offset, stamp, replaces, bool(original), request))
+            arrivals.append(Arrival(each, step.origin, record.offset, stamp, replaces, bool(original), request))
         return arrivals
 
     def _send_concepts(self, document: Document, events: list[bytes], outbox: Outbox) -> None:
@@ -140,3 +163,7 @@ class ExtractAgent(TableAgent):
         name = document.names[0] if document.names else document.id
         partition = partition_of(name, self.topic_info[self.topics.concepts].partitions)
         outbox[self.topics.concepts, partition] += [(document.id.encode(), event, ()) for event in events]
+
+
+def _size(record: ConsumerRecord) -> int:
+    return len(record.value or b"")

@@ -12,7 +12,7 @@ from nearkb.models.loading import load_extractor, load_scorer
 from nearkb.schemas.documents import Document
 from nearkb.schemas.messages import Candidate, Piece, ScoredSentence, Stamp, Withdrawal
 from nearkb.schemas.settings import Mining
-from nearkb.workers.entries import Arrival, Entries
+from nearkb.workers.entries import Arrival, Entries, score_entries
 from nearkb.workers.runtime.processes import prepare_for_batches, serve_parent
 
 # Loaded where they are first used: the main process of a pool needs neither.
@@ -113,6 +113,4 @@ def _run(mining: Mining, task: Task) -> Result:
 
 
 def _score(mining: Mining, entries: Entries) -> list[Piece[ScoredSentence] | Withdrawal]:
-    from nearkb.workers.scoring import score_entries
-
     return score_entries(lambda candidates: _scorer(mining)(candidates) if candidates else [], entries)

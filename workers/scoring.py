@@ -1,29 +1,19 @@
 """From candidate messages to score messages, split by the aggregate partition of each pair and object.
 
-It imports neither Faust nor spaCy, so that it can be timed on a bare GPU host.
+It imports no Faust, so that it can be timed on a bare GPU host.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 from msgspec.structs import replace
 
 from nearkb.cluster.partitioning import partition_of
 from nearkb.models.score import Scorer
-from nearkb.schemas.messages import Batch, Candidate, Piece, ScoredSentence, Withdrawal
+from nearkb.schemas.messages import Batch, Piece, ScoredSentence, Withdrawal
 from nearkb.workers.batches import decode_candidates, encode_batch
-
-
-def score_entries(
-    score: Callable[[list[Candidate]], list[ScoredSentence]], entries: Sequence[Piece[Candidate] | Withdrawal]
-) -> list[Piece[ScoredSentence] | Withdrawal]:
-    scored = iter(score([each for entry in entries if isinstance(entry, Piece) for each in entry.sentences]))
-    return [
-        _with_sentences(entry, list(islice(scored, len(entry.sentences)))) if isinstance(entry, Piece) else entry
-        for entry in entries
-    ]
+from nearkb.workers.entries import score_entries, with_sentences
 
 
 def score_messages(
@@ -54,7 +44,7 @@ def route(
         # A piece without objects goes somewhere too, so that `forget` knows its name.
         by_partition = _shares(entry.sentences, partitions) or {int.from_bytes(entry.fingerprint[:4]) % partitions: []}
         for partition, sentences in by_partition.items():
-            shares[partition].append(_with_sentences(entry, sentences))
+            shares[partition].append(with_sentences(entry, sentences))
     return shares
 
 
@@ -76,7 +66,3 @@ def _shares(sentences: list[ScoredSentence], partitions: int) -> dict[int, list[
             part.pairs.append(pair)
             part.text = sentence.text
     return shares
-
-
-def _with_sentences(piece: Piece[Any], sentences: list[ScoredSentence]) -> Piece[ScoredSentence]:
-    return replace(piece, sentences=sentences)

@@ -31,9 +31,10 @@ def graph_beside(weights: Path) -> Path:
 
 
 class Graph:
-    def __init__(self, weights: Path) -> None:
-        graph = shipped.file(weights.parent, graph_beside(weights).name)
-        arrays = {name: array.astype(np.float32) for name, array in load_weights(weights).items()}
+    def __init__(self, weights: Path, name: str = "") -> None:
+        """By default, the graph's file is named like that of the weights. It gets those weights that it names."""
+        graph = shipped.file(weights.parent, name or graph_beside(weights).name).read_bytes()
+        arrays = {key: each.astype(np.float32) for key, each in load_weights(weights).items() if key.encode() in graph}
         # The table of words is an input of the graph, so that tuning can add rows to it.
         self._tables = {name: arrays.pop(name) for name in shipped.GROWING_WEIGHTS if name in arrays}
 
@@ -43,7 +44,7 @@ class Graph:
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, arrays.values()))
         options.add_external_initializers(list(arrays), values)
         self._session = onnxruntime.InferenceSession(
-            graph.read_bytes(),
+            graph,
             options,
             ["CPUExecutionProvider"],
             disabled_optimizers={"SkipLayerNormFusion"},  # slower than the two steps that it joins

@@ -9,6 +9,7 @@ from nearkb.schemas.settings import Mining
 
 FOLDER = Path(__file__).parents[1] / "data"
 TAGGER = "tagger.safetensors"
+FORMS_GRAPH = "tagger_forms.onnx"
 LEMMAS = "lemmas.json"
 OBJECTS = "objects.txt"
 CLASSIFIER = "classifier.safetensors"

@@ -36,10 +36,13 @@ class Links(NamedTuple):
 class Linker:
     def __init__(self, space: ConceptSpace, vectors: TermVectors) -> None:
         self._space, self._vectors = space, vectors
-        self._concept_vectors = sum_rows(vectors.table, space.terms)
+        # These and the URIs are worked out when they are first needed, since a short text needs few.
+        self._concept_vectors = np.empty((len(space.concepts), vectors.table.shape[1]), dtype=np.float32)
+        self._has_vector = np.zeros(len(space.concepts), dtype=np.bool_)
         # Row -1 stands for no match.
         self._concepts = np.array([*space.concepts, None])
-        self._uris = np.array([*map(space.uri, range(len(space.concepts))), None])
+        self._uris = np.full_like(self._concepts, None)
+        self._has_uri = np.arange(len(self._uris)) == len(space.concepts)
 
         known = Spellings(space.concepts)
         terms, is_phrase = self._terms(known), known.stops - known.starts > 1
@@ -58,6 +61,8 @@ class Linker:
         is_close = similarity >= _CLOSE_ENOUGH
         hundredths = np.where(is_close, (100 * similarity).round().astype(np.intp), -1)
         closest[~is_close] = -1
+        new = known[~self._has_uri[known]]
+        self._uris[new], self._has_uri[new] = list(map(self._space.uri, new.tolist())), True
         return Links(self._uris[known[copies]], self._concepts[closest[copies]], _SIMILARITIES[hundredths[copies]])
 
     def _search(self, spellings: Spellings, numbers: Indexes, is_event: Mask) -> tuple[Indexes, Indexes, _Similarities]:
@@ -81,6 +86,9 @@ class Linker:
         heads = terms[np.minimum(stops, complements[complements.searchsorted(starts)]) - 1]
         first_group = np.where(is_event[:, None], self._phrases_beginning_with[terms[starts]], self._ending_in[heads])
         candidates = np.hstack([first_group, self._phrases_ending_in[heads]])
+        if len(new := np.unique(candidates[~self._has_vector[candidates]])):
+            self._concept_vectors[new] = sum_rows(self._vectors.table, self._space.terms[new])
+            self._has_vector[new] = True
 
         owners, places = spans(starts, stops)
         summed = np.full((len(starts), (stops - starts).max(initial=1)), -1, dtype=np.int32)

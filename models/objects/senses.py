@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
 from nearkb.models.common import shipped
-from nearkb.models.common.arrays import Vectors, unit
+from nearkb.models.common.arrays import Vectors
 from nearkb.models.common.graphs import Graph, read_metadata
-from nearkb.models.common.scans import Indexes, Mask, spans
-from nearkb.models.similarity.vectors import TermVectors
+from nearkb.models.common.scans import Indexes, Mask
+from nearkb.models.similarity.vectors import TermVectors, sum_rows
 from nearkb.models.text.tagged import Sentences
 from nearkb.models.text.tags import ADJECTIVES, END, NOUNS, VERBS, letters
 
@@ -25,7 +25,7 @@ THING_LOGIT = 1.0
 _CONTENT = NOUNS + VERBS + ADJECTIVES
 _UNINFORMATIVE = END + letters("DT", ".", ",", ":")
 _CONTENT_STEPS = np.array([-4, -3, -2, -1, 1, 2, 3])
-_TOPIC_REACH = 14
+_TOPIC_STEPS = np.r_[-14:0, 1:14]
 # Bounds the memory that the topics' vectors take.
 _BLOCK_NOUNS = 1_024
 
@@ -67,18 +67,19 @@ class ClueReader:
         return _clues([modifier, head, 8 * modifier * head], [_hashes(sentences, each) for each in (modifiers, heads)])
 
     def _topics(self, sentences: Sentences, nouns: Indexes) -> Vectors:
-        numbers = sentences.numbers[nouns]
-        starts = np.maximum(sentences.firsts[numbers], nouns - _TOPIC_REACH)
-        owners, tokens = spans(starts, np.minimum(sentences.separators[numbers], nouns + _TOPIC_REACH))
-        # The noun itself is summed and then taken away, so that no sum is empty.
-        is_topical = sentences.tagged(_CONTENT)[tokens] | (tokens == nouns[owners])
-        rows = self._of(sentences, tokens[is_topical])
-        sums = np.add.reduceat(rows, owners[is_topical].searchsorted(np.arange(len(nouns))))
-        return unit((sums - self._of(sentences, nouns)).round(3))
+        numbers, tokens = sentences.numbers[nouns, None], nouns[:, None] + _TOPIC_STEPS
+        is_topical = (tokens >= sentences.firsts[numbers]) & (tokens < sentences.separators[numbers])
+        is_topical[is_topical] = sentences.tagged(_CONTENT)[tokens[is_topical]]
+        rows = np.full(tokens.shape, -1, dtype=np.int32)
+        rows[is_topical] = self._rows(sentences, tokens[is_topical])
+        width = is_topical.sum(axis=1).max(initial=1)
+        return sum_rows(self._vectors.table, np.sort(rows)[:, ::-1][:, :width])
 
     def _of(self, sentences: Sentences, tokens: Indexes) -> Vectors:
-        rows = sentences.lemmas.table.ask(self._row, sentences.lemmas.ids[tokens]) - 1
-        return unit(self._vectors.table.take(rows, axis=0) * (rows >= 0)[:, None])
+        return sum_rows(self._vectors.table, self._rows(sentences, tokens)[:, None])
+
+    def _rows(self, sentences: Sentences, tokens: Indexes) -> NDArray[np.int32]:
+        return sentences.lemmas.table.ask(self._row, sentences.lemmas.ids[tokens]) - 1
 
     def _row(self, lemma: str) -> int:
         """Counted from 1, with 0 for a word that has no vector."""

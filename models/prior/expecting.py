@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from nearkb.models.prior import codes
 from nearkb.models.prior.anchors import anchored
 from nearkb.models.prior.kinds import Kinds
 from nearkb.models.similarity.vectors import TermVectors
+from nearkb.models.text.words import look_up
 
 Chances = NDArray[np.float64]
 
@@ -24,7 +26,8 @@ CEILING = 0.7
 _UNKNOWN_RELATEDNESS = 0.3
 # By lift alone, the rarest things would come first.
 _COMMONNESS_WEIGHT = 0.75
-_REMEMBERED_NAMES = 50_000
+_REMEMBERED_NAMES = 10_000
+_SCENE_COLUMNS = np.r_[codes.SCENE, codes.COMMONNESS]
 
 
 class Prior:
@@ -57,14 +60,14 @@ class Prior:
         return name in self._row_of
 
     def together(self, rows: Sequence[str], columns: Sequence[str]) -> Chances:
-        a, b = self._codes(rows), self._codes(columns)
-        return self._chances(codes.lifts(a, b), a[:, codes.COMMONNESS, None] + b[:, codes.COMMONNESS])
+        a, b = self.scene_codes(rows), self.scene_codes(columns)
+        return self._chances(codes.lifts(a, b), a[:, -1:] + b[:, -1])
 
     def of_pairs(self, firsts: Sequence[str], seconds: Sequence[str]) -> Chances:
         """`together`, for each first name with its own second."""
         names, a, b = _numbered(firsts, seconds)
-        known = self._codes(names)
-        scenes, commonness = known[:, codes.SCENE], known[:, codes.COMMONNESS]
+        known = self.scene_codes(names)
+        scenes, commonness = known[:, codes.SCENE], known[:, -1]
         return self._chances(np.vecdot(scenes[a], scenes[b]), commonness[a] + commonness[b])
 
     def relatedness(self, firsts: Sequence[str], seconds: Sequence[str]) -> NDArray[np.float32]:
@@ -79,6 +82,15 @@ class Prior:
         """The chance that each thing is on or in each ground, and whether on is the likelier."""
         on, inside = codes.placing_logits(self._codes(things), self._codes(grounds))
         return _chance(np.maximum(on, inside)), on > inside
+
+    def scene_codes(self, names: Sequence[str]) -> NDArray[np.float64]:
+        """Each name's `SCENE`, and then its `COMMONNESS`. Those of the vocabulary were worked out in training."""
+        rows = look_up(self.kinds.row_of, names) if "scene_codes" in self._arrays else np.full(len(names), -1)
+        found = np.empty((len(names), len(_SCENE_COLUMNS)))
+        if (is_stored := rows > 0).any():
+            found[is_stored] = self._arrays["scene_codes"][rows[is_stored] - 1]
+        found[~is_stored] = self._codes(list(compress(names, ~is_stored)))[:, _SCENE_COLUMNS]
+        return found
 
     def _chances(self, lifts: Chances, commonness: Chances) -> Chances:
         slope, bias = self._arrays["calibration"].tolist()

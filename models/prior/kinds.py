@@ -21,7 +21,7 @@ class Kinds:
         self._arrays = arrays
         objects = unpack_words(arrays["objects"])
         # Row 0 is for a name that is unknown.
-        self._row_of = dict(zip(objects, range(1, len(objects) + 1), strict=True))
+        self.row_of = dict(zip(objects, range(1, len(objects) + 1), strict=True))
 
     def of(self, name: str) -> Kind:
         return KINDS[int(self._arrays["kinds"][self._row(name)])]
@@ -38,7 +38,7 @@ class Kinds:
         return [kind or (kin and pair_key(one, other) not in self._companions) for one, other, kind, kin in columns]
 
     def _row(self, name: str) -> int:
-        return self._row_of.get(name) or self._row_of.get(name.rpartition(" ")[2], 0)
+        return self.row_of.get(name) or self.row_of.get(name.rpartition(" ")[2], 0)
 
     @cached_property
     def _companions(self) -> frozenset[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nearkb.models.common import shipped
 from nearkb.models.common.graphs import Graph
 from nearkb.models.common.scans import Indexes, Mask
 from nearkb.models.text.tokens import Tokens
@@ -35,20 +36,19 @@ class TaggerInputs(NamedTuple):
         is_word[tokens.forms[-1:]] = False
         return cls(rows.astype(np.int64, order="C"), is_word, tokens.forms)
 
-    def part(self, tokens: slice) -> "TaggerInputs":
-        used, forms = np.unique(self.forms[tokens], return_inverse=True)
-        return TaggerInputs(self.rows[used], self.is_word[used], forms)
-
 
 class Tagger:
     def __init__(self, weights: Path) -> None:
-        self._graph = Graph(weights)
+        self._read_forms, self._read_context = Graph(weights, shipped.FORMS_GRAPH), Graph(weights)
 
     def tag(self, tokens: Tokens) -> Indexes:
         """Each token's index in `PENN_TAGS`."""
-        inputs, tags = TaggerInputs.of(tokens), np.empty(len(tokens.forms), dtype=np.intp)
+        (rows, is_word, forms), tags = TaggerInputs.of(tokens), np.empty(len(tokens.forms), dtype=np.intp)
+        blocks = [slice(start, start + _BLOCK_TOKENS) for start in range(0, len(rows) or 1, _BLOCK_TOKENS)]
+        read = np.concatenate([self._read_forms(rows=rows[block], is_word=is_word[block]) for block in blocks])
         for start in range(0, len(tags), _BLOCK_TOKENS):
             margin = min(start, REACH)
-            logits = self._graph(**inputs.part(slice(start - margin, start + _BLOCK_TOKENS + REACH))._asdict())
+            block = slice(start - margin, start + _BLOCK_TOKENS + REACH)
+            logits = self._read_context(read=read, is_word=is_word, forms=forms[block])
             tags[start : start + _BLOCK_TOKENS] = logits[margin : margin + _BLOCK_TOKENS].argmax(axis=1)
         return tags

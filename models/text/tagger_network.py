@@ -28,29 +28,31 @@ class TaggerNetwork(nn.Module):
 
     def forward(self, rows: Tensor, is_word: Tensor, forms: Tensor) -> Tensor:
         """Each token's logits. The arguments are the fields of `TaggerInputs`."""
-        # The token before the first is the last, which is a separator.
-        tokens = torch.arange(forms.shape[0])
-        windows = torch.stack([tokens.roll(1), tokens, tokens.roll(-1)], dim=1)
-        (first_norm, first_window), *layers = zip(self.norms, self.windows, strict=True)
+        return self.read_context(self.read_forms(rows, is_word), is_word, forms)
 
-        # Separators pass nothing on, so a sentence's tags do not depend on its neighbours.
-        passes = is_word[:, None].float()
+    def read_forms(self, rows: Tensor, is_word: Tensor) -> Tensor:
+        """All that needs no context: each form's state, and what it adds to the first layer from each side."""
         states = self.dropout(sum(map(self.embedding, rows.unbind(1))))
-        # What a form adds to the first layer needs no context, so it is worked out once for all its tokens.
-        normed = first_norm(states) * passes
-        left, middle, right = (normed @ weight.T for weight in cast(Tensor, first_window.weight).split(_WIDTH, dim=1))
-        terms = zip((left, middle + first_window.bias, right), (forms.roll(1), forms, forms.roll(-1)), strict=True)
-        left, middle, right = (term.index_select(0, chosen) for term, chosen in terms)
-        states, passes = states.index_select(0, forms) + (left + middle + right).relu(), passes.index_select(0, forms)
+        # Separators pass nothing on, so a sentence's tags do not depend on its neighbours.
+        normed, window = self.norms[0](states) * is_word[:, None], cast(nn.Linear, self.windows[0])
+        left, middle, right = (normed @ weight.T for weight in window.weight.split(_WIDTH, dim=1))
+        return torch.stack([states, left, middle + window.bias, right], dim=1).flatten(0, 1)
 
-        is_exported = torch.onnx.is_in_onnx_export()
-        if is_exported:
-            windows = torch.where(is_word[forms][windows], windows, forms.shape[0])
-        for norm, window in layers:
+    def read_context(self, read: Tensor, is_word: Tensor, forms: Tensor) -> Tensor:
+        # The token before the first is the last, which is a separator.
+        own = (4 * forms, 4 * forms.roll(1) + 1, 4 * forms + 2, 4 * forms.roll(-1) + 3)
+        states, left, middle, right = (read.index_select(0, rows) for rows in own)
+        states, passes = states + (left + middle + right).relu(), is_word.index_select(0, forms)
+
+        tokens, is_exported = torch.arange(forms.shape[0]), torch.onnx.is_in_onnx_export()
+        tokens = torch.where(passes, tokens, forms.shape[0]) if is_exported else tokens
+        windows = torch.stack([tokens.roll(1), tokens, tokens.roll(-1)], dim=1)
+        for norm, window in zip(self.norms[1:], self.windows[1:], strict=True):
             if is_exported:
-                states = states + _window_in_bytes(states, windows, norm, window).relu()
+                added = _window_in_bytes(states, windows, norm, window)
             else:
-                states = states + window(nn.functional.embedding(windows, norm(states) * passes).flatten(1)).relu()
+                added = window(nn.functional.embedding(windows, norm(states) * passes[:, None]).flatten(1))
+            states = states + added.relu()
         logits: Tensor = self.output(states)
         return logits
 

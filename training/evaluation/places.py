@@ -16,7 +16,6 @@ from nearkb.kb.store import Store
 from nearkb.kb.totals import Totals
 from nearkb.models.common.seed import SEED
 from nearkb.models.prior.expecting import Prior
-from nearkb.schemas.relations import placing_number
 from nearkb.sources.tables import read_records
 from nearkb.training.evaluation.figures import Table, with_interval
 from nearkb.training.public_data import published
@@ -85,8 +84,8 @@ class Layers:
             "one answer for all objects, from the labels": np.tile(rates, (len(self._rows), 1)),
             "the names' cosine": (vectors(self._task.rows) @ vectors(self._task.columns).T).astype(np.float64),
             "the prior": self.prior(self._prior),
-            "plain counts": self.counts(lambda totals, _: totals.f0),
-            "classified counts": self.counts(_placed if self._task.is_where else lambda totals, _: totals.f1),
+            "plain counts": self.counts(lambda totals, *_: totals.f0),
+            "classified counts": self.counts(self._classified),
             "the score": self.score(),
         }
 
@@ -99,14 +98,17 @@ class Layers:
         scores = Ranking(self._base, self._prior).matrix(rows, columns, self._task.is_where)
         return scores[np.ix_(np.searchsorted(rows, self._rows), np.searchsorted(columns, self._columns))]
 
-    def counts(self, count: Callable[[Totals, bool], float]) -> Scores:
+    def counts(self, count: Callable[[Totals, str, str], float]) -> Scores:
         """For scenes, as a share of the column's mentions, without which the commonest objects would come first."""
         scores = np.zeros(self._task.labels.shape)
         for row, name in zip(scores, self._rows, strict=True):
             totals = self._base.totals(name, self._columns)
-            row[:] = [count(totals[other], other < name) if other in totals else 0 for other in self._columns]
+            row[:] = [count(totals[other], name, other) if other in totals else 0 for other in self._columns]
         mentions = np.array([self._base.sentences(name) or 1 for name in self._columns])
         return scores if self._task.is_where else scores / np.sqrt(mentions)
+
+    def _classified(self, totals: Totals, row: str, column: str) -> float:
+        return sum(totals.placed(row, column)) if self._task.is_where else totals.f1
 
 
 def layers_table(title: str, columns: Mapping[str, tuple[Task, Mapping[str, Scores]]]) -> Table:
@@ -121,7 +123,3 @@ def in_folds(task: Task, layers: Layers, trained_without: Callable[[Sequence[str
     for _, held_out in KFold(_FOLDS, shuffle=True, random_state=SEED).split(task.rows):
         scores[held_out] = layers.prior(trained_without([task.rows[row] for row in held_out]))[held_out]
     return scores
-
-
-def _placed(totals: Totals, thing_is_second: bool) -> float:
-    return sum(totals.placings.get(placing_number(way, thing_is_second), 0) for way in ("on", "in"))

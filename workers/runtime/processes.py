@@ -13,7 +13,7 @@ from threading import Thread
 def prepare_for_batches() -> None:
     """Call before numpy is imported. Work scales by process, and the idle threads of its libraries only spin."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # A batch allocates many short-lived lists, and each full collection walks all of spaCy.
+    # A batch allocates many short-lived lists, and each full collection walks all the word lists.
     gc.set_threshold(1_000_000, 10, 100)
     atexit.register(gc.freeze)
 
