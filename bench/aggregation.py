@@ -1,7 +1,7 @@
-"""The `aggregate` worker against the same sums in Quix Streams and in plain Faust, on the books' pair updates.
+"""The `aggregate` worker against the same sums in Quix Streams, on the books' pair updates.
 
-It is not like for like. The worker gets its updates in batched messages, as it does in use, and the others get one
-a message. The worker also keeps a ledger and evidence, counts objects and publishes facts, which the others do not.
+Both get the same batches, and Quix is also tried with one update a message. The worker does more: it keeps a ledger,
+counts objects and relations, and publishes facts. It is timed with and without evidence.
 """
 
 import json
@@ -14,36 +14,47 @@ import psutil
 from bench.cluster import drain, fast_producer, frozen
 from bench.measure import cpu_seconds
 from bench.scorer import candidate_messages
-from bench.texts import first_bytes, passages
+from bench.texts import passages
 from nearkb.cluster.admin import connect
 from nearkb.models.loading import load_scorer
 from nearkb.schemas.messages import CONFIDENCE_SCALE
 from nearkb.schemas.settings import Mining
+from nearkb.workers.batches import decode_scores
 from nearkb.workers.scoring import score_messages
 from tests.harness.fleet import Fleet
-from tests.harness.kafka import Kafka, wait_until
+from tests.harness.kafka import wait_until
 
 _PARTITIONS = 4
 
 
-def run(texts, scratch):
-    candidates = candidate_messages(passages(first_bytes(texts.books, 25_000_000)))
-    messages, sentences = score_messages(load_scorer(Mining()), "bench", candidates, _PARTITIONS)
-    updates = [(pair.key, pair.confidence / CONFIDENCE_SCALE) for sentence in sentences for pair in sentence.pairs]
-    with Kafka(scratch) as kafka:
-        # The two quick ones take only seconds, so they take turns, and each one's best of three counts.
-        ours = quix = float("inf")
-        for _ in range(3):
-            ours = min(ours, _our_seconds(kafka.new_cluster(partitions=_PARTITIONS), scratch, messages))
-            quix = min(quix, _their_seconds(kafka.new_cluster(), scratch, "quix_sums.py", updates))
-        faust = _their_seconds(kafka.new_cluster(), scratch, "faust_sums.py", updates)
-    yield f"nearkb: {len(updates) / ours:,.0f} of {len(updates):,} pair updates a CPU second"
-    for name, theirs in [("Quix Streams", quix), ("plain Faust", faust)]:
-        yield f"{name}: {len(updates) / theirs:,.0f}, so nearkb is {theirs / ours:.1f} times as fast"
+def run(bench, scratch):
+    kafka, candidates = bench.kafka(), candidate_messages(passages(bench.texts.some_books(1 / 2)))
+    messages = score_messages(load_scorer(Mining()), "bench", candidates, _PARTITIONS)[0]
+    batches = [(str(partition), _updates(message)) for partition, own in messages.items() for message in own]
+    singles = [(update[0], [update]) for _, updates in batches for update in updates]
+
+    def rates():
+        ours = (
+            _our_seconds(kafka.new_cluster(partitions=_PARTITIONS), scratch, messages, Mining(evidence=evidence))
+            for evidence in (True, False)
+        )
+        theirs = (_quix_seconds(kafka.new_cluster(), scratch, each) for each in (batches, singles))
+        full, bare, batched, single = (len(singles) / max(seconds, 0.01) for seconds in (*ours, *theirs))
+        return full, bare, batched, single, full / max(batched, single), bare / max(batched, single)
+
+    full, bare, batched, single, full_ratio, bare_ratio = bench.medians(rates)
+    yield f"{len(singles):,} pair updates; a CPU second, by Quix: {batched:,.0f} in batches, {single:,.0f} singly"
+    yield f"nearkb: {full:,.0f}, or {full_ratio:.1f} times the better"
+    yield f"nearkb without evidence: {bare:,.0f}, or {bare_ratio:.1f} times"
 
 
-def _our_seconds(cluster, scratch, messages):
-    with Fleet(cluster, scratch / cluster.prefix) as fleet:
+def _updates(message):
+    pairs = (pair for piece in decode_scores(message).entries for each in piece.sentences for pair in each.pairs)
+    return [(pair.key, pair.confidence / CONFIDENCE_SCALE) for pair in pairs]
+
+
+def _our_seconds(cluster, scratch, messages, mining):
+    with Fleet(cluster, scratch / cluster.prefix, mining=mining) as fleet:
         wait_until((member := fleet.start("aggregate", session_timeout=120)).is_ready)
         before = cpu_seconds(member.process.pid)
         with frozen(psutil.Process(member.process.pid)):
@@ -52,26 +63,26 @@ def _our_seconds(cluster, scratch, messages):
         return cpu_seconds(member.process.pid) - before
 
 
-def _their_seconds(cluster, scratch, program, updates):
+def _quix_seconds(cluster, scratch, messages):
     source, sink = f"{cluster.prefix}.updates", f"{cluster.prefix}.totals"
-    records = [{"key": key, "value": json.dumps({"confidence": confidence})} for key, confidence in updates]
-    command = [sys.executable, Path(__file__).with_name("baselines") / program, cluster.brokers, cluster.prefix]
+    records = [{"key": key, "value": json.dumps(updates)} for key, updates in messages]
+    results = sum(len(dict(updates)) for _, updates in messages)
+    command = [sys.executable, Path(__file__).with_name("quix_sums.py"), cluster.brokers, cluster.prefix]
     with connect(cluster) as admin:
         admin.client.create_topics(
             {name: {"num_partitions": _PARTITIONS, "replication_factor": 1} for name in (source, sink)}
         )
 
-        def has_written(count):
-            return sum(admin.offsets(admin.partitions(sink), committed=True).values()) >= count
+        def written():
+            return sum(admin.offsets(admin.partitions(sink), committed=True).values())
 
         with subprocess.Popen([*command, scratch / cluster.prefix]) as process:
             try:
-                _send(cluster, source, records[:100])
-                wait_until(lambda: has_written(100))
-                before = cpu_seconds(process.pid)
+                _send(cluster, source, [{"key": "a|b", "value": '[["a|b", 1]]'}])
+                earlier, before = wait_until(written), cpu_seconds(process.pid)
                 with frozen(process):
                     _send(cluster, source, records)
-                wait_until(lambda: has_written(100 + len(records)), 600)
+                wait_until(lambda: written() >= earlier + results, 600)
                 return cpu_seconds(process.pid) - before
             finally:
                 process.kill()

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,10 +45,6 @@ def measure(*arguments: object, stdin: Path | None = None, cores: int | None = N
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, report)
 
 
-def median_seconds(*arguments: object) -> float:
-    return sorted(measure(*arguments).wall_seconds for _ in range(5))[2]
-
-
 def cpu_seconds(*pids: int) -> float:
     return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
 
@@ -55,3 +52,8 @@ def cpu_seconds(*pids: int) -> float:
 def spread(seconds: list[float], share: float) -> str:
     median, tail = (1000 * sorted(seconds)[int(part * (len(seconds) - 1))] for part in (0.5, share))
     return f"median {median:.2f} ms, {share:.0%} within {tail:.2f} ms"
+
+
+def grown(name: str, seconds_for: Callable[[int], float], size: int, unit: str) -> str:
+    small, large = seconds_for(size), seconds_for(10 * size)
+    return f"{name}: {size:,} {unit} in {small:.3g} s, ten times that in {large:.3g} s: {large / small:.1f} times"

@@ -1,27 +1,35 @@
 """`mine`, with concepts, against the paper's pipeline."""
 
-from itertools import count
+from functools import partial
+from tempfile import TemporaryDirectory
 
+from bench import documents
 from bench.measure import measure
 from bench.texts import passages
 
 
-def run(texts, scratch):
-    runs = count()
+def run(bench, scratch):
+    texts, one_core_seconds = bench.texts, []
 
     def mine(*paths, cores=1):
-        outputs = "--kb", scratch / f"kb{next(runs)}", "--concepts-out", scratch / "concepts"
-        return measure("mine", *paths, *outputs, "--device", "cpu", cores=cores)
+        with TemporaryDirectory(dir=scratch) as out:
+            return measure(
+                "mine", *paths, "--kb", out, "--concepts-out", f"{out}/concepts", "--device", "cpu", cores=cores
+            )
 
-    def compared(name, cost, baseline):
-        whole, running = (cost.tokens / (cost.cpu_seconds - start) for start in (0, page.cpu_seconds))
-        return (
-            f"{name}, {cost.tokens:,} tokens: {whole:,.0f} a CPU second against {baseline:,.0f}: "
-            f"{whole / baseline:.1f} times, or {running / baseline:.1f} without the start-up"
-        )
+    def compared(paths, clean):
+        cost, baseline = mine(*paths), texts.baseline(clean)
+        one_core_seconds.append(cost.wall_seconds)
+        return cost.tokens, cost.tokens / cost.cpu_seconds, baseline, cost.tokens / cost.cpu_seconds / baseline
 
-    page = sorted(mine(texts.page) for _ in range(3))[1]
-    yield f"one page, whole process: {page.wall_seconds:.2f} s"
-    yield compared("books", one := mine(*texts.books), texts.books_baseline)
-    yield compared("captions", mine(texts.captions), texts.baseline(passages([texts.captions])))
-    yield f"two cores against one: {one.wall_seconds / mine(*texts.books, cores=2).wall_seconds:.2f} times"
+    yield f"one page, whole process: {bench.medians(lambda: (mine(texts.page).wall_seconds,))[0]:.2f} s"
+    for name, paths, clean in [
+        ("captions", [texts.captions], passages([texts.captions])),
+        ("web pages", [documents.pages(texts.modern, scratch / "pages")], texts.modern),
+        ("records with tags", [documents.records(texts.modern, scratch / "records")], texts.modern),
+        ("books", texts.books, passages(texts.books)),
+    ]:
+        tokens, rate, baseline, ratio = bench.medians(partial(compared, paths, clean))
+        yield f"{name}, {tokens:,} tokens: {rate:,.0f} a CPU second against {baseline:,.0f}: {ratio:.1f} times"
+    (gain,) = bench.medians(lambda: (one_core_seconds.pop() / mine(*texts.books, cores=2).wall_seconds,))
+    yield f"books, two cores against one: {gain:.2f} times"

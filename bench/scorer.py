@@ -1,6 +1,6 @@
 """The scorer, from candidate messages' bytes to score messages' bytes, on a GPU if there is one.
 
-For a GPU host without spaCy, write the messages with `python -m bench.scorer FILE TEXT...` on another
+For a GPU host without the text, write the messages with `python -m bench.scorer FILE TEXT...` on another
 machine, and time them there with `python -m bench.scorer FILE`.
 """
 
@@ -42,8 +42,8 @@ def timed(messages):
     return f"on {scorer.classifier.device}: {rate:,.0f} sentences with a pair a second"
 
 
-def run(texts, scratch):
-    yield timed(candidate_messages(texts.sentences))
+def run(bench, scratch):
+    yield timed(candidate_messages(bench.texts.sentences))
 
 
 if __name__ == "__main__":

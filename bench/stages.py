@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 from bench.measure import spread
-from bench.texts import first_bytes
 from nearkb import api
 from nearkb.kb.ledger import Ledger
 from nearkb.kb.store import Store
@@ -45,8 +44,8 @@ _STAGES = {
 }
 
 
-def run(texts, scratch):
-    own, running = Counter(), [None]
+def run(bench, scratch):
+    texts, own, running = bench.texts, Counter(), [None]
 
     def timed(stage, function):
         def wrapper(*arguments):
@@ -64,7 +63,7 @@ def run(texts, scratch):
     with ExitStack() as stack, Store(scratch, writable=True) as store, (scratch / "concepts").open("wb") as concepts:
         for stage, (owner, name) in _STAGES.items():
             stack.enter_context(patch.object(owner, name, timed(stage, getattr(owner, name))))
-        documents = FileReader(print).documents(first_bytes(texts.books, 20_000_000))
+        documents = FileReader(print).documents(texts.some_books(2 / 5))
         mine.Miner(store, api.Mining(device="cpu"), 1, concepts).mine(documents)
     total = -own.pop(None)
     yield ", ".join(f"{stage} {seconds / total:.0%}" for stage, seconds in own.most_common())

@@ -1,40 +1,42 @@
 """The three workers together against the paper's pipeline, and what they leave on the broker."""
 
-import time
+from functools import partial
 
 import psutil
 
 from bench.cluster import drain, frozen, workers
 from bench.measure import cpu_seconds
-from bench.texts import first_bytes, passages
+from bench.texts import passages
 from nearkb import api
-from tests.harness.kafka import Kafka
+from nearkb.schemas.topics import STAGES
 
 
-def run(texts, scratch):
-    books = {book.name: "\n\n".join(passages([book])) for book in first_bytes(texts.books, 25_000_000)}
-    messages = {str(number): sentence for number, sentence in enumerate(texts.sentences)}
-    with Kafka(scratch) as kafka:
-        for name, documents, baseline in [
-            ("long documents", books, texts.books_baseline),
-            ("one sentence a message", messages, texts.baseline(texts.sentences)),
-        ]:
-            with workers(kafka, scratch) as fleet:
-                extract, pids = fleet.members[0], [member.process.pid for member in fleet.members]
-                with frozen(psutil.Process(pids[0])):
-                    api.feed(documents, fleet.cluster)
-                before, started = list(map(cpu_seconds, pids)), time.perf_counter()
-                drain(fleet.cluster)
-                wall = time.perf_counter() - started
-                spent = [cpu_seconds(pid) - earlier for pid, earlier in zip(pids, before, strict=True)]
-                tokens, sentences = extract.metric("nearkb_tokens_total"), extract.metric("nearkb_sentences_total")
-                rate = tokens / sum(spent)
-                yield f"{name}: {rate:,.0f} tokens a CPU second against {baseline:,.0f}: {rate / baseline:.1f} times"
-                costs = ", ".join(
-                    f"{m.stage} {1e6 * s / sentences:.0f}" for m, s in zip(fleet.members, spent, strict=True)
-                )
-                yield f"  {sentences:,.0f} sentences, {sentences / wall:,.0f} a second; CPU microseconds each: {costs}"
-                yield f"  bytes on the broker for each: {_bytes_by_topic(scratch, fleet.cluster.prefix, sentences)}"
+def run(bench, scratch):
+    texts, kafka, sizes = bench.texts, bench.kafka(), []
+
+    def streamed(documents, clean):
+        with workers(kafka, scratch) as fleet:
+            extract, pids = fleet.members[0], [member.process.pid for member in fleet.members]
+            with frozen(psutil.Process(pids[0])):
+                api.feed(documents, fleet.cluster)
+            before = list(map(cpu_seconds, pids))
+            drain(fleet.cluster)
+            spent = [cpu_seconds(pid) - earlier for pid, earlier in zip(pids, before, strict=True)]
+            tokens, sentences = extract.metric("nearkb_tokens_total"), extract.metric("nearkb_sentences_total")
+        sizes.append(_bytes_by_topic(kafka.logs, fleet.cluster.prefix, sentences))
+        rate, baseline = tokens / sum(spent), texts.baseline(clean)
+        return rate, baseline, rate / baseline, *(1e6 * seconds / sentences for seconds in spent)
+
+    books = {book.name: passages([book]) for book in texts.some_books(1 / 2)}
+    paragraphs = [paragraph for book in books.values() for paragraph in book]
+    for name, documents, clean in [
+        ("long documents", {name: "\n\n".join(book) for name, book in books.items()}, paragraphs),
+        ("one sentence a message", {str(n): text for n, text in enumerate(texts.sentences)}, texts.sentences),
+    ]:
+        rate, baseline, ratio, *costs = bench.medians(partial(streamed, documents, clean))
+        yield f"{name}: {rate:,.0f} tokens a CPU second against {baseline:,.0f}: {ratio:.1f} times"
+        yield f"  CPU microseconds a sentence: {dict(zip(STAGES, map(round, costs), strict=True))}"
+        yield f"  bytes on the broker for each: {sizes[-1]}"
 
 
 def _bytes_by_topic(folder, prefix, sentences):

@@ -6,8 +6,9 @@ from nearkb.models.text.annotator import Annotator
 from nearkb.models.text.tags import COMMON_NOUNS, LETTERS, PENN_TAGS
 
 
-def run(texts, scratch):
-    blocks = lzma.decompress((texts.data / "text/en_ewt-ud-dev.conllu.xz").read_bytes()).decode().strip().split("\n\n")
+def run(bench, scratch):
+    treebank = bench.texts.data / "text/en_ewt-ud-dev.conllu.xz"
+    blocks = lzma.decompress(treebank.read_bytes()).decode().strip().split("\n\n")
     gold = [[row for row in (line.split("\t") for line in block.split("\n")) if row[0].isdigit()] for block in blocks]
     sentences = Annotator()([" ".join(" ".join(row[1] for row in words).split()) for words in gold])
     tokens = [

@@ -183,7 +183,9 @@ def _java_command() -> list[str]:
             f"Kafka needs Java {_MIN_JAVA} or later, on PATH or in JAVA_HOME. Install it with "
             "`apt install default-jre-headless` or `brew install openjdk`."
         )
-    return [java, "-Xmx1g", "-XX:+UseSerialGC", "-Dorg.slf4j.simpleLogger.showDateTime=true", "-cp", f"{_jars()}/*"]
+    # The optimising compiler would take a core from the workers for minutes, and a broker mostly moves bytes.
+    modest = "-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"
+    return [java, *modest, "-Dorg.slf4j.simpleLogger.showDateTime=true", "-cp", f"{_jars()}/*"]
 
 
 def _jars() -> Path:

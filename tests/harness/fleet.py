@@ -28,7 +28,7 @@ STEPS = {
     "aggregate": ("before_send", "during_send", "before_transaction_commit", "before_store", "before_acknowledge"),
 }
 
-# Forking from a server that has spaCy loaded makes a start take a moment, not seconds.
+# Forking from a server that has done the imports makes a start quick.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload([f"nearkb.workers.{stage}" for stage in STAGES])

@@ -54,7 +54,8 @@ class SlowLink:
 
 
 class Kafka:
-    def __init__(self, folder):
+    def __init__(self, folder, flushes=False):
+        """With `flushes`, each write goes to disk, as in `nearkb up`. Kafka's default leaves that to replicas."""
         folder.mkdir(parents=True, exist_ok=True)
         self.logs = folder / "logs"
         self.ports = {name: free_port() for name in ("PLAINTEXT", "SLOW", "SSL", "SASL_SSL")}
@@ -92,6 +93,7 @@ class Kafka:
             "group.min.session.timeout.ms": "1000",
             "log.cleaner.backoff.ms": "500",
             "log.initial.task.delay.ms": "0",
+            "log.flush.interval.messages": str(1 if flushes else 2**63 - 1),
         }
         self._broker = Broker(folder, self.ports["PLAINTEXT"], properties)
 
