@@ -23,10 +23,10 @@ _live_brokers: dict[Cluster, list[str]] = {}
 
 
 class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
-    """It reads only what is committed, and creates no topic."""
+    """It creates no topic, and by default reads only what is committed."""
 
     def __init__(self, cluster: Cluster, **options: Any) -> None:
-        super().__init__(**async_options(cluster), isolation_level="read_committed", **options)
+        super().__init__(**async_options(cluster), **{"isolation_level": "read_committed"} | options)
         _mend(self._client, cluster)
 
     async def start(self) -> None:

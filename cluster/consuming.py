@@ -42,10 +42,12 @@ class Reader:
 
 
 @asynccontextmanager
-async def reading(cluster: Cluster, starts: Mapping[Any, int], ends: Offsets | None = None) -> AsyncIterator[Reader]:
+async def reading(
+    cluster: Cluster, starts: Mapping[Any, int], ends: Offsets | None = None, **options: Any
+) -> AsyncIterator[Reader]:
     """`starts` is keyed by either Kafka client's `TopicPartition`. Without `ends`, the leaders are asked for them."""
     starts = {TopicPartition(*partition): start for partition, start in starts.items()}
-    async with Consumer(cluster, auto_offset_reset="earliest", fetch_max_wait_ms=50) as consumer:
+    async with Consumer(cluster, auto_offset_reset="earliest", fetch_max_wait_ms=50, **options) as consumer:
         consumer.assign(list(starts))
         ends = ends or await ends_from(consumer, starts)
         for partition, start in starts.items():
@@ -75,10 +77,10 @@ async def ends_from(consumer: Consumer, starts: Offsets) -> Offsets:
 
 
 async def read(
-    cluster: Cluster, starts: Mapping[Any, int], for_ever: bool = False, ends: Offsets | None = None
+    cluster: Cluster, starts: Mapping[Any, int], for_ever: bool = False, ends: Offsets | None = None, **options: Any
 ) -> AsyncGenerator[tuple[list[list[ConsumerRecord]], int], None]:
     """Each poll's records, by partition, with the offsets still to read. It stops at the present end."""
-    async with reading(cluster, starts, ends) as reader:
+    async with reading(cluster, starts, ends, **options) as reader:
         least, deadline = None, 0.0
         while (remaining := await reader.remaining()) or for_ever:
             if remaining != least:

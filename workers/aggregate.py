@@ -4,9 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
-from itertools import starmap
-from typing import cast
 
 import msgspec
 from aiokafka import ConsumerRecord, TopicPartition
@@ -15,18 +12,19 @@ from msgspec.structs import replace
 from nearkb.cluster.admin import Admin
 from nearkb.cluster.layout import bound_erasure
 from nearkb.cluster.outbox import Outbox, Record
-from nearkb.kb.aggregate import Entry, Update, aggregate
+from nearkb.cluster.rolled_back import rolled_back_keys
+from nearkb.kb.aggregate import Entry, aggregate
 from nearkb.kb.duplicates import unapplied
 from nearkb.kb.manifest import admit, read_manifest
 from nearkb.kb.migration import migration_steps
 from nearkb.kb.rows import EVIDENCE, SIZE, RowSource, Size, read_size
-from nearkb.schemas.events import Evidence, EvidenceEvent, ObjectEvent, PairEvent, pair_names
-from nearkb.schemas.messages import ModelIds, Receipt, Withdrawal
+from nearkb.schemas.messages import Receipt, Withdrawal
 from nearkb.schemas.settings import Mining
 from nearkb.schemas.sizing import batched_by_size
 from nearkb.workers import metrics
 from nearkb.workers.batches import decode_scores
 from nearkb.workers.foreign_records import own_messages
+from nearkb.workers.kb_records import KbRecords
 from nearkb.workers.runtime.agent import Records, TableAgent
 from nearkb.workers.runtime.faust_internals import WorkerApp
 
@@ -54,6 +52,8 @@ class AggregateAgent(TableAgent):
                 await owned.commit(rows, Outbox())
                 metrics.LAST_PROGRESS.set_to_current_time()
             _report_size(partition, read_size(owned.store))
+        if self.owned:
+            await self._correct_rolled_back()
 
     async def handle(self, records: Records) -> None:
         async with asyncio.TaskGroup() as group:
@@ -66,9 +66,9 @@ class AggregateAgent(TableAgent):
             size = read_size(owned.store)
             if key := size.last_withdrawn_pair:
                 # Kafka closes a segment, and so can compact it, only when another record arrives.
-                outbox, evidence = Outbox(), EVIDENCE.read(owned.store, [key]).get(key, [])
-                outbox[self.topics.evidence, partition].append(_evidence_record(key, evidence))
-                await owned.commit(SIZE.rows({"": size}), outbox)
+                records = KbRecords(self.topics, partition)
+                records.add_evidence([(key, EVIDENCE.read(owned.store, [key]).get(key, []))])
+                await owned.commit(SIZE.rows({"": size}), records.outbox)
                 await asyncio.to_thread(owned.store.purge, EVIDENCE)
         for table in self.tables_of_others():
             await asyncio.to_thread(table.clear)
@@ -85,9 +85,9 @@ class AggregateAgent(TableAgent):
         models = list(dict.fromkeys(batch.models for batch in batches))
         rows |= admit(owned.store, models, self._mining)
         update = aggregate(owned.store, entries, self._mining)
-        outbox = self._kb_records(update, models[-1], partition)
-        outbox[self.topics.receipts, 0] += _receipt_records(update.receipts, owned.store)
-        await owned.commit(rows | update.rows, outbox)
+        (output := KbRecords(self.topics, partition)).add_update(update, str(models[-1]))
+        output.outbox[self.topics.receipts, 0] += _receipt_records(update.receipts, owned.store)
+        await owned.commit(rows | update.rows, output.outbox)
 
         metrics.SENTENCES.labels(self.stage).inc(update.counted)
         metrics.REPEATED_SENTENCES.inc(update.repeats)
@@ -97,28 +97,19 @@ class AggregateAgent(TableAgent):
         for batch in batches:
             metrics.LATENCY.observe(time.time() - batch.received_at)
 
-    def _kb_records(self, update: Update, models: ModelIds, partition: int) -> Outbox:
-        """What is gone is told as zeros, not by a tombstone, which only the facts topic's subscribers expect."""
-        outbox = Outbox()
-        pairs, facts, objects, evidence = (outbox[topic, partition] for topic in self.topics.kb)
-        # Formatted once, and not for each record.
-        model, now = str(models), cast(datetime, msgspec.Raw(_encode(datetime.now(UTC))))
-        for key, totals in update.changes.pairs.items():
-            figures = totals.f0, totals.f1, totals.f2, totals.f3, totals.f4, totals.relatedness
-            a, b = pair_names(key)
-            state = totals.is_fact, update.size.version, model, now
-            event = PairEvent(a, b, *figures, *state, prior=totals.prior, relations=totals.relations(a, b))
-            pairs.append((key.encode(), _encode(event), ()))
-            if totals.is_fact:
-                facts.append(pairs[-1])
-        facts += [(key.encode(), None, ()) for key in update.changes.retracted]
-        objects += [(name.encode(), _encode(ObjectEvent(name, count)), ()) for name, count in update.objects.items()]
-        evidence += starmap(_evidence_record, update.evidence())
-        return outbox
-
-
-def _evidence_record(key: str, evidence: list[Evidence]) -> Record:
-    return key.encode(), _encode(EvidenceEvent(*pair_names(key), evidence)), ()
+    async def _correct_rolled_back(self) -> None:
+        """The replay need not write a rolled-back key again: a withdrawal in the same batch may cancel its change."""
+        numbers = {source.partition for source in self.owned}
+        partitions = await asyncio.to_thread(self.admin.partitions, *self.topics.kb)
+        outputs = [at for at in partitions if at.partition in numbers]
+        keys = await rolled_back_keys(self.cluster, await asyncio.to_thread(self.admin.offsets, outputs))
+        for (_, partition), owned in self.owned.items():
+            if any(number == partition for _, number in keys):
+                size, manifest = read_size(owned.store), read_manifest(owned.store)
+                size.version += 1
+                model = str([manifest.models, *manifest.later_models][-1]) if manifest else ""
+                (records := KbRecords(self.topics, partition)).add_as_stored(keys, owned.store, size.version, model)
+                await owned.commit(SIZE.rows({"": size}), records.outbox)
 
 
 def _receipt_records(receipts: list[Receipt], stored: RowSource) -> Iterator[Record]:

@@ -12,6 +12,7 @@ from kafka.admin import ConfigResource
 
 from nearkb import api
 from nearkb.cluster.admin import connect
+from nearkb.cluster.progress import status
 from nearkb.kb.store import Store
 from nearkb.schemas.settings import Mining
 from nearkb.workers.runtime import agent
@@ -204,3 +205,26 @@ def test_withdrawn_text_leaves_the_compacted_topics_files_though_nothing_more_is
         assert holds_secret()
         api.forget(cluster, ids="ann")
         wait_until(lambda: not holds_secret())
+
+
+def test_a_rolled_back_record_is_corrected_though_its_replay_changes_nothing(fleet, cluster):
+    """A subscriber that does not ask for read_committed has seen it."""
+    *_, aggregator = fleet.start_all()
+    api.feed({"stays": "The cup is on the table."}, cluster, wait=True)
+    aggregator.crash_step.value = b"before_transaction_commit"
+    api.feed({"goes": " ".join(distinct("The anvil is in the canoe.", 90))}, cluster)
+    aggregator.process.join(60)
+    assert read_latest(cluster.brokers, cluster.topics.objects).keys() & {"anvil", "canoe"}
+
+    produce(cluster, [(b"goes", None)])
+    with connect(cluster) as admin:
+        wait_until(lambda: not any(stage.lag for stage in status(admin)[:2]))
+    fleet.replace(aggregator)
+    api.feed([], cluster, wait=True)
+    objects = read_latest(cluster.brokers, cluster.topics.objects)
+    assert {name for name, record in objects.items() if record["sentences"]} == {"cup", "table"}
+    assert standing_pairs(cluster.brokers, cluster.topics).keys() == {"cup|table"}
+    assert not read_latest(cluster.brokers, cluster.topics.facts)
+    assert "anvil" not in str(
+        [each["evidence"] for each in read_latest(cluster.brokers, cluster.topics.evidence).values()]
+    )
