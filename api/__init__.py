@@ -1,4 +1,4 @@
-"""nearkb from Python. Only making an `Analyser` imports ONNX Runtime and spaCy."""
+"""nearkb from Python. Only making an `Analyser` imports ONNX Runtime."""
 
 from nearkb.api.forgetting import forget
 from nearkb.api.opening import Concepts, open_kb, open_starter

@@ -9,7 +9,8 @@ from nearkb.cli import options
 from nearkb.cli.printing import note
 from nearkb.schemas.settings import Training
 
-_SHIPPED = ("lemmas", "objects", "frequencies", "tagger", "vectors", "senses", "classifier", "relations", "prior")
+_WORD_LISTS = ("lemmas", "spellings", "objects", "frequencies")
+_SHIPPED = (*_WORD_LISTS, "tagger", "vectors", "senses", "classifier", "relations", "prior")
 _IN_PLACE_OF_CLASSIFIER = ("tuned", "encoder", "svm", "lstm-word", "lstm-pos", "lstm-norm")
 _MODELS = (*_SHIPPED, "starter", "space", *_IN_PLACE_OF_CLASSIFIER)
 
@@ -21,7 +22,7 @@ def train(models: tuple[str, ...], training: Training) -> None:
     """Make models for --model, with a fixed seed.
 
     \b
-    lemmas objects frequencies                the shipped word lists
+    lemmas spellings objects frequencies      the shipped word lists
     tagger vectors senses classifier          the shipped models; all of them, if none is named
     relations prior
     starter                                   a KB like the starter, from --kb

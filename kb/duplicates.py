@@ -1,21 +1,25 @@
 """Recognises what the ledger cannot: replayed entries, replayed dead letters, and documents that format 1 counted."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from nearkb.kb.aggregate import Entry
-from nearkb.kb.rows import OLD_DOCUMENTS, POSITIONS, REJECTIONS, Rows, RowSource
+from nearkb.kb.rows import OLD_DOCUMENTS, POSITIONS, REJECTIONS, Rows, RowSource, SortedRowSource
 from nearkb.schemas.documents import Document
 from nearkb.schemas.messages import Batch, ScoredSentence
 
 
-def counted_by_format_1(stored: RowSource, origin: str, documents: Mapping[int, tuple[int, Document]]) -> set[int]:
-    """Those of the documents, each given with its offset, that release 0.1 counted. Their counts are there for good.
+def counted_by_format_1(
+    stored: SortedRowSource, origin: str, documents: Iterable[tuple[int, int, Document]]
+) -> set[int]:
+    """Of the documents, each after its number and offset, those that release 0.1 counted for good.
 
     A document met again at its first position is a replay, and is not among them: its results may have been lost.
     """
-    fingerprints = {number: found for number, (_, each) in documents.items() if (found := each.fingerprint())}
-    known = OLD_DOCUMENTS.read(stored, list(fingerprints.values()))
-    return {n for n, found in fingerprints.items() if found in known and known[found] != (origin, documents[n][0])}
+    if not any(stored.scan(OLD_DOCUMENTS)):
+        return set()
+    keyed = [(number, offset, found) for number, offset, each in documents if (found := each.fingerprint())]
+    known = OLD_DOCUMENTS.read(stored, [found for *_, found in keyed])
+    return {number for number, offset, found in keyed if known.get(found, (origin, offset)) != (origin, offset)}
 
 
 class Rejections:

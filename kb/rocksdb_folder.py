@@ -134,8 +134,14 @@ def _options(recovery: DBRecoveryMode) -> Options:
     options.set_wal_recovery_mode(recovery)
     options.set_compression_type(DBCompressionType.lz4())
     options.set_keep_log_file_num(2)
-    # Most look-ups during mining are for rows that do not exist yet.
     table = BlockBasedOptions()
     table.set_bloom_filter(10, block_based=False)
     options.set_block_based_table_factory(table)
+    return with_memory_filter(options)
+
+
+def with_memory_filter(options: Options) -> Options:
+    """Most look-ups during mining are for rows that do not exist yet, which a Bloom filter tells at once."""
+    options.set_memtable_prefix_bloom_ratio(0.02)
+    options.set_memtable_whole_key_filtering(True)
     return options

@@ -1,4 +1,4 @@
-"""Prepares what the classifier learns from. This half needs spaCy; `teacher` and `student` need only torch."""
+"""Prepares what the classifier learns from."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

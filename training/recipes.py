@@ -43,6 +43,7 @@ from nearkb.training.lessons import calibration_rows, labelled_lessons, labelled
 from nearkb.training.lexicons import everyday_words
 from nearkb.training.parse_rules import ParseRules
 from nearkb.training.placed import factual
+from nearkb.training.prior import with_scene_codes
 from nearkb.training.prior_recipe import PriorRecipe
 from nearkb.training.public_data import published
 from nearkb.training.starter import build_starter
@@ -102,6 +103,9 @@ class _Recipes:
 
     def lemmas(self) -> None:
         lexicons.build_lemmas(self._wordnet, self._out / shipped.LEMMAS)
+
+    def spellings(self) -> None:
+        lexicons.build_spellings(self._out / shipped.SPELLINGS)
 
     def objects(self) -> None:
         lexicons.build_vocabulary(self._wordnet, self._out / shipped.OBJECTS)
@@ -220,7 +224,7 @@ class _Recipes:
 
     def prior(self) -> None:
         recipe = PriorRecipe(self._mining, self.settings.data, self.settings.kbs, self._wordnet)
-        save_file(recipe(), self._out / shipped.PRIOR)
+        save_file(with_scene_codes(recipe(), recipe.vectors), self._out / shipped.PRIOR)
 
     def starter(self) -> None:
         build_starter(self.settings.kbs, load_prior(self._mining), self._out / shipped.STARTER.name)

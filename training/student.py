@@ -12,6 +12,7 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
+from nearkb.models.common.graphs import graph_beside
 from nearkb.models.common.seed import SEED
 from nearkb.models.relation.inputs import PADDING, UNKNOWN
 from nearkb.models.relation.network import Network
@@ -110,7 +111,7 @@ def save(student: TorchClassifier, path: Path) -> None:
 def export_student(weights: Path) -> None:
     student = TorchClassifier.load(weights, "cpu")
     example = [Question(["cup"] * length, "a" * length, [(0, 1), (0, 2)]) for length in (5, 6, 7)]
-    export_graph(student.network, student.tensors(example), (2, 2, 1), weights)
+    export_graph(student.network, student.tensors(example), (2, 2, 1), graph_beside(weights))
 
 
 def _teach(

@@ -32,7 +32,7 @@ from nearkb.workers.runtime.agent import Records, TableAgent
 from nearkb.workers.runtime.faust_internals import Delivery, WorkerApp
 
 # A compressed fetch can hold far more text than is worth having in memory at once.
-_STEP_BYTES = 300_000
+_STEP_BYTES = 600_000
 _VERIFY_SECONDS = 10
 _EMPTY = "empty_message"
 
@@ -102,12 +102,13 @@ class ExtractAgent(TableAgent):
                 yield _Step(source, origin, records, Rejections(self.owned[source].store, log.name))
 
     def _run(self, steps: list[_Step]) -> list[tuple[Rows, Outbox]]:
-        numbers, unread = count(), {}
+        numbers = count()
+        unread: dict[int, Document] = {}
         for step in steps:
             own = step.arrivals = {
                 next(numbers): each for record in step.records for each in self._arrivals(record, step)
             }
-            located = {number: (each.offset, each.document) for number, each in own.items()}
+            located = ((number, each.offset, each.document) for number, each in own.items())
             old = counted_by_format_1(self.owned[step.source].store, step.origin, located)
             unread |= {number: each.document for number, each in own.items() if number not in old}
             metrics.DUPLICATES.labels(self.stage).inc(len(old))

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from nearkb.kb.aggregate import aggregate
 from nearkb.kb.duplicates import counted_by_format_1
-from nearkb.kb.manifest import admit, read_manifest
+from nearkb.kb.manifest import admit
 from nearkb.kb.migration import migration_steps
 from nearkb.kb.rows import HOLDINGS, QUOTES
 from nearkb.kb.store import Store
@@ -49,7 +49,6 @@ class Miner:
         for rows in migration_steps(store):
             store.write(rows)
         self._manifest_rows = admit(store, [models], mining)
-        self._has_old_counts = bool((manifest := read_manifest(store)) and manifest.has_old_counts)
 
         self.report, self._origin = Report(), uuid4().hex[:12]
         self._batch: dict[int, Document] = {}
@@ -97,9 +96,7 @@ class Miner:
 
     def _known(self, batch: dict[int, Document]) -> tuple[set[int], set[bytes]]:
         """The documents that need not be read, and the fingerprints of the others."""
-        known: set[int] = set()
-        if self._has_old_counts:
-            known = counted_by_format_1(self._store, self._origin, {n: (n, each) for n, each in batch.items()})
+        known = counted_by_format_1(self._store, self._origin, ((n, n, each) for n, each in batch.items()))
         if self._mining.replace and self._concepts_out:
             return known, set()  # a replacement takes back all of a file's concept events
         fingerprints = {n: piece_fingerprint(found) for n, each in batch.items() if (found := each.fingerprint())}

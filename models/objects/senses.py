@@ -79,7 +79,8 @@ class ClueReader:
         return sum_rows(self._vectors.table, self._rows(sentences, tokens)[:, None])
 
     def _rows(self, sentences: Sentences, tokens: Indexes) -> NDArray[np.int32]:
-        return sentences.lemmas.table.ask(self._row, sentences.lemmas.ids[tokens]) - 1
+        rows: NDArray[np.int32] = sentences.lemmas.table.ask(self._row, sentences.lemmas.ids[tokens]) - 1
+        return rows
 
     def _row(self, lemma: str) -> int:
         """Counted from 1, with 0 for a word that has no vector."""

@@ -10,7 +10,7 @@ from nearkb.models.relation.inputs import InputBuilder
 from nearkb.models.relation.protocol import Question, Verdict, by_question, group_by_length
 
 # Padded tokens in one pass, whose activations then stay in the processor's cache.
-_GROUP_TOKENS = 512
+_GROUP_TOKENS = 1_024
 
 
 class OnnxClassifier:

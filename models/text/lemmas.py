@@ -34,7 +34,7 @@ class Lexicon(msgspec.Struct):
 class Lemmatizer:
     def __init__(self, lexicons: Mapping[str, Lexicon]) -> None:
         self._lexicons = lexicons
-        self.lemma = lru_cache(maxsize=200_000)(self._lemma)
+        self.lemma = lru_cache(maxsize=30_000)(self._lemma)
 
     @classmethod
     def load(cls, path: Path) -> "Lemmatizer":

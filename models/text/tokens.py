@@ -63,7 +63,9 @@ class Tokenizer:
         spaces = np.diff(chunk_of, append=len(chunks)) * ~is_separator
         next_offsets = np.cumsum(lengths + spaces)
         ends = next_offsets - spaces - np.maximum.accumulate(next_offsets * is_separator)
-        used = np.flatnonzero(np.bincount(forms))
+        is_used = np.zeros(len(self._forms), dtype=np.bool_)
+        is_used[forms] = True
+        used = np.flatnonzero(is_used)
         renumbered = np.empty(len(self._forms), dtype=np.intp)
         renumbered[used] = np.arange(len(used))
         all_features = np.frombuffer(self._features, dtype=np.uint64).reshape(len(self._forms), -1)

@@ -20,7 +20,7 @@ class WordTable(dict[str, int]):
 
     def __init__(self) -> None:
         self.spellings: Texts = np.empty(1_024, dtype=object)
-        self._answers: dict[Callable[[str], Any], NDArray[np.int32]] = {}
+        self._answers: dict[Callable[[str], Any], NDArray[Any]] = {}
 
     def __missing__(self, word: str) -> int:
         number = self[word] = len(self)
@@ -32,15 +32,17 @@ class WordTable(dict[str, int]):
     def number(self, words: Iterable[str]) -> "Words":
         return Words(self, np.fromiter(map(self.__getitem__, words), dtype=np.intp))
 
-    def ask(self, question: Callable[[str], Any], ids: Indexes) -> NDArray[np.int32]:
+    def ask(self, question: Callable[[str], Any], ids: Indexes, kind: type = np.int32) -> NDArray[Any]:
         """Each word's answer: a truth value, or a word as its number. They are kept by the question's identity."""
-        answers = self._answers.get(question, np.empty(0, dtype=np.int32))
+        answers = self._answers.get(question, np.empty(0, dtype=kind))
         if room := len(self.spellings) - len(answers):
-            answers = self._answers[question] = np.concatenate([answers, np.full(room, _UNASKED, dtype=np.int32)])
+            answers = self._answers[question] = np.concatenate([answers, np.full(room, _UNASKED, dtype=kind)])
         found = answers.take(ids)
         if found.min(initial=0) != _UNASKED:
             return found
-        new = np.flatnonzero(np.bincount(ids[found == _UNASKED]))
+        is_new = np.zeros(len(answers), dtype=np.bool_)
+        is_new[ids[found == _UNASKED]] = True
+        new = np.flatnonzero(is_new)
         fresh = list(map(question, self.spellings[new].tolist()))
         answers[new] = self.number(fresh).ids if isinstance(fresh[0], str) else fresh
         return answers.take(ids)
@@ -67,7 +69,7 @@ class Words:
 
     def satisfy(self, test: Callable[[str], bool]) -> Mask:
         """`test` must be the same function each time, and not a new lambda, or its answers pile up."""
-        return self.table.ask(test, self.ids).astype(np.bool_)
+        return self.table.ask(test, self.ids, np.int8).view(np.bool_)
 
     def changed(self, change: Callable[[str], str]) -> "Words":
         return Words(self.table, self.table.ask(change, self.ids).astype(np.intp))

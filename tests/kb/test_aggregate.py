@@ -118,8 +118,8 @@ def test_evidence_is_the_three_best_distinct_sentences_and_is_sent_only_when_it_
     stored = Memory()
     stored.add([sentence(9000 - 1000 * rank, text=text) for rank, text in enumerate("aabcd")])
     assert [evidence.text for evidence in EVIDENCE.read(stored, ["cup|table"])["cup|table"]] == ["a", "b", "c"]
-    assert stored.add([sentence(100, text="e")]).evidence == {}
-    assert stored.add([sentence(9999, text="f")], evidence=False).evidence == {}
+    assert not list(stored.add([sentence(100, text="e")]).evidence())
+    assert not list(stored.add([sentence(9999, text="f")], evidence=False).evidence())
 
 
 @given(st.lists(st.integers(0, 130), min_size=3, max_size=3), st.booleans())
@@ -128,7 +128,7 @@ def test_long_evidence_is_capped_and_keeps_both_spans(gaps, cup_first):
     text = f"{'word ' * gaps[0]}{first} {'word ' * gaps[1]}{second}{' word' * gaps[2]}"
     spans = [(text.index(name), text.index(name) + len(name)) for name in ("cup", "table")]
     scored = replace(sentence(1, text=text), pairs=[ScoredPair("cup|table", 1, 0, *spans)])
-    (evidence,) = Memory().add([scored]).evidence["cup|table"]
+    (evidence,) = dict(Memory().add([scored]).evidence())["cup|table"]
     assert len(evidence.text) <= MAX_EVIDENCE_CHARS
     assert (evidence.text[slice(*evidence.a_span)], evidence.text[slice(*evidence.b_span)]) == ("cup", "table")
 
@@ -136,7 +136,7 @@ def test_long_evidence_is_capped_and_keeps_both_spans(gaps, cup_first):
 def test_a_document_that_format_1_counted_is_dropped_but_a_replayed_one_is_not():
     counted, edited = Document("x", key=b"k"), Document("y", key=b"k")
     stored = Memory(OLD_DOCUMENTS.rows({counted.fingerprint(): ("text:0", 5)}))
-    arrivals = {0: (5, counted), 1: (6, counted), 2: (7, edited), 3: (8, Document("x"))}
+    arrivals = [(0, 5, counted), (1, 6, counted), (2, 7, edited), (3, 8, Document("x"))]
     assert counted_by_format_1(stored, "text:0", arrivals) == {1}
 
 

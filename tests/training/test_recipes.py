@@ -38,9 +38,9 @@ def data(tmp_path, example, monkeypatch):
     return tmp_path
 
 
-def test_the_shipped_word_lists_are_what_wordnet_gives(nearkb, wordnet, tmp_path):
-    nearkb("train", "lemmas", "objects", "--wordnet", wordnet, "--out", tmp_path)
-    for name in (shipped.LEMMAS, shipped.OBJECTS):
+def test_the_shipped_word_lists_are_what_their_sources_give(nearkb, wordnet, tmp_path):
+    nearkb("train", "lemmas", "spellings", "objects", "--wordnet", wordnet, "--out", tmp_path)
+    for name in (shipped.LEMMAS, shipped.SPELLINGS, shipped.OBJECTS):
         assert filecmp.cmp(tmp_path / name, shipped.FOLDER / name, shallow=False)
 
 

@@ -72,7 +72,7 @@ class Evaluation:
     def pairs(self) -> Iterator[Table]:
         ranking = PairRanking(self.data, Lookup(self._store), self._names.prior)
         yield from ranking.tables()
-        yield top_pairs(KB(self._store, self._names))
+        yield top_pairs(KB(self._store, self._names, None))
         if self.plot:
             ranking.plot(self.plot)
 

@@ -19,11 +19,12 @@ import faust
 from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.errors import IllegalStateError, KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from faust.app.base import BootStrategy
+from faust.stores.rocksdb import RocksDBOptions
 from faust.tables.manager import TableManager
 from faust.transport.drivers import aiokafka as driver
 
 from nearkb.cluster.aiokafka_clients import Consumer
-from nearkb.kb.rocksdb_folder import explained
+from nearkb.kb.rocksdb_folder import explained, with_memory_filter
 from nearkb.kb.rows import Rows
 from nearkb.kb.store import Database
 from nearkb.schemas.errors import NearKBError
@@ -35,7 +36,7 @@ _IDLE_POLL_SECONDS = 0.25
 # Records are unpacked before their size is known.
 _POLL_RECORDS = 200
 _WRITTEN_AT_KEY = b"__written_at__"
-_ROCKSDB_OPTIONS = {"block_cache_size": 2**24, "write_buffer_size": 2**24, "bloom_filter_size": 10}
+_ROCKSDB_OPTIONS: dict[str, Any] = {"block_cache_size": 2**24, "write_buffer_size": 2**24, "bloom_filter_size": 10}
 
 
 @dataclass
@@ -187,6 +188,11 @@ class _Tables(TableManager):
             await table.data.stop()
 
 
+class _Options(RocksDBOptions):
+    def as_options(self) -> Any:
+        return with_memory_filter(super().as_options())
+
+
 class _Boot(BootStrategy):
     enable_kafka_producer = False
     enable_web = False
@@ -217,7 +223,8 @@ class WorkerApp(faust.App):
     def table(self, changelog: str, changelog_id: str) -> "LocalTable":
         """A Faust table. The id in its name keeps a new changelog from old files."""
         topic = self.topic(changelog, value_serializer="raw", key_serializer="raw")
-        table = self.Table(changelog_id, changelog_topic=topic, options=dict(_ROCKSDB_OPTIONS))
+        table = self.Table(changelog_id, changelog_topic=topic)
+        cast(Any, table.data).rocksdb_options = _Options(**_ROCKSDB_OPTIONS)
         return LocalTable(table.data)
 
     def _new_consumer(self) -> _Consumer:

@@ -57,7 +57,7 @@ class Worker:
     async def _run(self, folder: Path) -> None:
         metrics.WORKER.info({"stage": self.stage})
         metrics.BUILD.info({"version": version("nearkb")})
-        # Imported by name, so that the aggregator loads no model and the scorer no spaCy.
+        # Imported by name, so that the aggregator loads no model and the scorer no tagger.
         agent_type = getattr(import_module(f"nearkb.workers.{self.stage}"), f"{self.stage.title()}Agent")
         with connect(self.cluster) as admin:
             app = WorkerApp(admin.topics.group(self.stage), self.cluster, self.service, folder)

@@ -1,4 +1,4 @@
-"""Needs neither spaCy nor Kafka, so it also runs on a bare GPU host (with --noconftest)."""
+"""Needs no Kafka, so it also runs on a bare GPU host (with --noconftest)."""
 
 import re
 import subprocess
