@@ -11,6 +11,8 @@ from nearkb.models.relation.protocol import Question
 from nearkb.models.text.tags import LETTERS
 
 PADDING, UNKNOWN = 0, 1
+# Training text seldom has these, and "isnt" must deny as "isn't" does.
+_USUAL_SPELLINGS = {"nt": "n't", "w/": "with", "w/o": "without", "&": "and"}
 _TAG_IDS = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
 
 
@@ -25,6 +27,7 @@ class Inputs(NamedTuple):
 class InputBuilder:
     def __init__(self, known_words: Sequence[str]) -> None:
         self._word_ids = {word: index for index, word in enumerate(known_words, UNKNOWN + 1)}
+        self._word_ids |= {typed: self._word_ids.get(usual, UNKNOWN) for typed, usual in _USUAL_SPELLINGS.items()}
 
     def __call__(self, questions: Sequence[Question]) -> Inputs:
         lengths = np.array([len(question.words) for question in questions])

@@ -24,7 +24,7 @@ _AFTERWORDS = frozenset(
 )
 _UNITS = frozenset(
     {"tbsp", "tsp", "oz", "lb", "lbs", "g", "kg", "ml", "qt", "cup", "cups", "tablespoon", "tablespoons", "teaspoon"}
-    | {"teaspoons", "ounces", "pounds", "grams", "litres", "liters", "cloves", "cans", "slices", "pinch"}
+    | {"teaspoons", "ounces", "pounds", "grams", "litres", "liters", "cloves", "cans", "slices", "pinch", "mm", "cm"}
 )
 # A title leaves its short words in lower case.
 _TITLE = re.compile(r"(?:(?:[^a-z ]\S*+|[a-z]{1,3}+|with|from|into|near|over)(?: |$))++")
@@ -51,9 +51,12 @@ class Annotator:
         tags[words.among(_AFTERWORDS) & is_noun & previous(is_noun)] = ord(letters("RB"))
 
         tags[(tags == ord(letters("NN"))) & words.satisfy(self.lemmatizer.is_only_plural)] = ord(letters("NNS"))
-        # In "2 cups flour", the unit is part of the number.
+        # In "2 cups flour" and "8 oz. cheese", the unit is part of the number.
         is_unit = words.among(_UNITS) & previous(tags == ord(letters("CD")))
-        tags[is_unit & following(has_tag(tags.tobytes(), NOUNS + ADJECTIVES))] = ord(letters("CD"))
+        measures = following(has_tag(tags.tobytes(), NOUNS + ADJECTIVES))
+        is_its_stop = words.are(".") & previous(is_unit) & measures
+        tags[(is_unit & measures) | is_its_stop | following(is_its_stop)] = ord(letters("CD"))
+        tags[words.are("w/")] = ord(letters("IN"))
 
         lemmas = Words(words.table, words.ids.copy())
         for tag, lemma in self._lemma_by_tag.items():

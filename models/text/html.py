@@ -4,21 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from nearkb.models.text.names import word_set
 
-def _names(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
-_INLINE = _names(
+_INLINE = word_set(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q rp rt ruby s samp small "
     "span strike strong sub sup time tt u var wbr"
 )
-_BLOCKS = _names(
+_BLOCKS = word_set(
     "address article aside audio blockquote body br button caption center col colgroup dd details div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html img input legend li link main meta ol option p "
     "picture pre section select source summary table tbody td textarea tfoot th thead tr ul video"
 )
-_HIDDEN = _names("code del head iframe math nav noscript rp rt script style sup svg template title")
+_HIDDEN = word_set("code del head iframe math nav noscript rp rt script style sup svg template title")
 ELEMENTS = _INLINE | _BLOCKS | _HIDDEN
 
 _TAG_OR_BRACKET = re.compile(
@@ -30,6 +27,7 @@ _CLOSING_TAG = re.compile(r"</([\w:-]++)\s*+>")
 # In "a<b and n=3 or c>d", neither does the first attribute have a value, nor is any value quoted.
 _REAL_ATTRIBUTES = re.compile(r"""\A\s++[\w:@.-]++\s*+=|=\s*+["']""")
 _DECLARATION = re.compile(r"<(?:!doctype|\?xml)\s[^<>]*>|<!\[CDATA\[|\]\]>", re.IGNORECASE)
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _PART_CHARS = 8_192
 _MAX_DEPTH = 500
 
@@ -41,6 +39,9 @@ def page_text(page: str) -> Iterator[str]:
 
 def without_tags(text: str) -> str:
     """For text with some tags in it. Entities stay, and so does a bracket that opens no tag, as in `x < 3`."""
+    # Most reviews have no other tag, and making a parser takes longer than reading one.
+    if "<" not in (broken := _BREAK.sub("\n\n", text)):
+        return broken
     text = _DECLARATION.sub("", text)
     escaped = text.replace("&", "&amp;")
     markup = _only_real_tags(escaped)

@@ -17,3 +17,7 @@ def normal_form(name: str) -> str:
 def singular(name: str, lemmatizer: Lemmatizer) -> str:
     modifiers, space, head = name.rpartition(" ")
     return modifiers + space + lemmatizer.lemma(head, letters("NNS"))
+
+
+def word_set(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())

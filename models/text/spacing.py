@@ -7,6 +7,8 @@ from nearkb.models.text.frequencies import RAREST, frequencies
 # Both begin with their mark, for which the search is quick.
 _GLUED = re.compile(r"""[.!?…](?<=[A-Za-z\d)"”%.!?].)(?=[A-Za-z])""")
 _BROKEN = re.compile(r"- (?<=[A-Za-z]{2}- )(?=([A-Za-z]{2,20}+)(?![\w-]))")
+_GLUED_WITH = re.compile(r"(?<!\S)w/(?=[A-Za-z]{2})(?!out\b)")
+_GLUED_BULLET = re.compile(r"[-•‣∙▪●◦][^\W\d_]")
 _LAST_WORD = re.compile(r"[A-Za-z]+$")
 _NEXT_WORD = re.compile(r"[A-Za-z]{1,30}+(?:['’][a-z]{1,2})?(?![\w(/=@]|\.[a-z])")
 _ADDRESS = re.compile(r"://|www\.|@\w|[/\\=_]\w")
@@ -22,7 +24,9 @@ _CERTAIN, _MARGIN = 90, 10
 
 
 def with_missing_spaces(passage: str) -> str:
-    """`desk.The` is two sentences."""
+    """`desk.The` is two sentences, `w/spoon` two words, and `•Mug` an item of a list."""
+    passage = _GLUED_WITH.sub("w/ ", passage) if "w/" in passage else passage
+    passage = passage[1:] if _GLUED_BULLET.match(passage) else passage
     return _GLUED.sub(_spaced, passage)
 
 

@@ -9,14 +9,14 @@ Token = tuple[str, str]
 
 _LETTER = r"[^\W\d_]"
 _QUOTES = "'\"`´‚„«»「」『』（）〔〕【】《》〈〉⟦⟧"
-_MARKS = rf"…,:;!?¿¡()\[\]{{}}<>_#*&。？！，、；：～·{_QUOTES}"
+_MARKS = rf"…,:;!?¿¡()\[\]{{}}<>_#*&。？！，、；：～·•‣{_QUOTES}"
 _MONEY = r"(?:US|[AC])?\$|[£¥฿₠-₿]"
-_PICTURES = r"[←-⯿\U0001f000-\U0001faff️‍⃣�]++|[¦©®°℃℉№℠™]"
-_UNIT = r"(?:[kdcm]?m[²³]?|[µn]m|m/s|km/?h|mph|ha|yd|in|ft|[kmµ]?g|t|lb|oz|h?Pa|mbar|[kmgt]b|[KMGT]B?|%)"
+_PICTURES = r"[←-⯿\U0001f000-\U0001faff️‍⃣�]++|->|=>|<-(?!\d)|[¦©®°℃℉№℠™]"
+_UNIT = r"(?:[kdcm]?m[²³]?|[µn]m|m/s|km/?h|mph|ha|yd|in|ft|[kmµ]?g|[mc]l|t|lb|oz|h?Pa|mbar|[kmgt]b|[KMGT]B?|%)"
 
 _OPENER = re.compile(rf"{_PICTURES}|''|``|[{_MARKS}§%=—–]|\.\.++|\+(?!\d)|{_MONEY}")
 _CLOSER = re.compile(
-    rf"""(?: {_PICTURES} | '[sS'] | [{_MARKS}—–] | \.\.++ | (?<=\d)(?:\+|{_MONEY}|{_UNIT})
+    rf"""(?: {_PICTURES} | '(?:[sS']|re|ve|ll|d) | [{_MARKS}—–] | \.\.++ | (?<=\d)(?:\+|{_MONEY}|{_UNIT})
            | (?:(?<=[\da-zß-öø-ɏ%²+|{_MARKS}-])|(?<=[A-ZÀ-Þ]{{2}})|(?<=°[CFK]))\. )\Z""",
     re.VERBOSE,
 )
@@ -25,7 +25,7 @@ _JOINT = re.compile(
        | (?<=[A-Za-z]{{2}}) (?:[;!?|\\*+"()\[\]{{}}]++(?=[\w$\#]) | [(\[])        # hammer;nails, mug(blue)
        | (?<=\d) (?:[)\]](?=[A-Za-z]) | [-+*^](?=[\d-]))                         # 1)cup, 3-4
        | (?<=[a-zß-ÿ{_QUOTES}]) \. (?=[A-ZÀ-Þ{_QUOTES}])
-       | (?<={_LETTER}) , (?={_LETTER})
+       | (?<={_LETTER}) [,•] (?={_LETTER}) | (?<=[a-z]{{2}}) (?:&(?=[A-Za-z]{{2}}) | \#(?=\d))
        | (?<=[^\W_]) [-–~:<>=/] (?={_LETTER})""",
     re.VERBOSE,
 )

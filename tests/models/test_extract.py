@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
+from nearkb.models.analysis import Analyser
 from nearkb.models.common import shipped
 from nearkb.models.extract import Extractor
 from nearkb.models.loading import load_vectors
@@ -143,3 +144,31 @@ def test_a_name_is_found_when_one_of_its_words_is_written_as_two():
         Vocabulary({"takeaway box": "takeaway box", "table": "table"}), load_vectors(Mining()), Mining()
     )
     assert objects(extractor, "I left the take away box on the table.") == ["takeaway box", "table"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "tidy"),
+    [
+        ("The keys arent in the drawer.", "The keys aren't in the drawer."),
+        ("The mug is in the box w/the spoon.", "The mug is in the box with the spoon."),
+        ("•Mug on desk", "Mug on desk"),
+        ("-mug on desk", "mug on desk"),
+        ("The mug is in the sink&the cup is on the table.", "The mug is in the sink & the cup is on the table."),
+        ("The cup is on shelf#4.", "The cup is on shelf #4."),
+        ("Move the cup: kitchen -> shelf", "Move the cup: kitchen → shelf"),
+        ("The toys're in the box.", "The toys are in the box."),
+        ("Put 8 oz. cheese in the fridge.", "Put 8 oz cheese in the fridge."),
+    ],
+)
+def test_hasty_typing_reads_as_tidy_text_does(analyser, typed, tidy):
+    def reading(text):
+        (sentence,) = analyser.analyse(text).sentences
+        return sentence.objects, [pair.confidence > 0.5 for pair in sentence.pairs]
+
+    assert reading(typed) == reading(tidy)
+    assert reading(typed)[1]
+
+
+@pytest.fixture(scope="module")
+def analyser():
+    return Analyser()
