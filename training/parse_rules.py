@@ -6,34 +6,32 @@ from collections.abc import Iterator, Sequence
 from spacy.tokens import Doc, Token
 
 from nearkb.models.relation.protocol import Question
+from nearkb.models.text.names import word_set
 from nearkb.models.text.pipelines import load_pipeline
 from nearkb.schemas.relations import RELATIONS, SWAPPED, UNSTATED, placing_number
 from nearkb.training import compounds, written_knowledge
 
-
-def _words(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
 _ON, _IN, _UNDER, _PART, _BESIDE = map(placing_number, RELATIONS)
 _PREPOSITIONS = {
-    **dict.fromkeys(_words("on onto upon atop"), _ON),
-    **dict.fromkeys(_words("in into inside within"), _IN),
-    **dict.fromkeys(_words("under underneath beneath below"), _UNDER),
-    **dict.fromkeys(_words("above over"), SWAPPED[_UNDER]),
-    **dict.fromkeys(_words("beside behind near by against alongside between outside opposite"), _BESIDE),
+    **dict.fromkeys(word_set("on onto upon atop"), _ON),
+    **dict.fromkeys(word_set("in into inside within"), _IN),
+    **dict.fromkeys(word_set("under underneath beneath below"), _UNDER),
+    **dict.fromkeys(word_set("above over"), SWAPPED[_UNDER]),
+    **dict.fromkeys(word_set("beside behind near by against alongside between outside opposite"), _BESIDE),
 }
-_SIDES = _words("front left right side foot")
-_REGIONS = _words("top edge end corner middle center centre back bottom surface rear part depth piece") | _SIDES
-_AMOUNTS = _words("pile stack pair couple bunch group lot row set piece slice heap number herd flock some one most all")
-_TAKING = _words(
+_SIDES = word_set("front left right side foot")
+_REGIONS = word_set("top edge end corner middle center centre back bottom surface rear part depth piece") | _SIDES
+_AMOUNTS = word_set(
+    "pile stack pair couple bunch group lot row set piece slice heap number herd flock some one most all"
+)
+_TAKING = word_set(
     "take pick grab get lift remove pull draw snatch fetch retrieve fall drop roll hang slide jump rise pour knock"
 )
-_NOT_PLACING = _words("spend depend rely look gaze stare focus think decide feed believe invest fix turn")
-_COVERING = _words("cover top strew litter pile load heap")
-_HOLDING = _words("fill stuff pack contain")
-_DOUBTING = _words("if whether would could might unless should")
-_SUBJECTS, _PRONOUNS = ("nsubj", "nsubjpass"), _words("it them they")
+_NOT_PLACING = word_set("spend depend rely look gaze stare focus think decide feed believe invest fix turn")
+_COVERING = word_set("cover top strew litter pile load heap")
+_HOLDING = word_set("fill stuff pack contain")
+_DOUBTING = word_set("if whether would could might unless should")
+_SUBJECTS, _PRONOUNS = ("nsubj", "nsubjpass"), word_set("it them they")
 
 _Triple = tuple[Token, int, Token]
 

@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -46,6 +46,7 @@ from nearkb.training.placed import factual
 from nearkb.training.prior import with_scene_codes
 from nearkb.training.prior_recipe import PriorRecipe
 from nearkb.training.public_data import published
+from nearkb.training.relations_recipe import RelationsRecipe
 from nearkb.training.starter import build_starter
 from nearkb.training.student import Lesson
 from nearkb.training.tagged_text import read_treebank, teacher_tags
@@ -61,10 +62,6 @@ _TAGGER_SENTENCES_PER_SOURCE = 70_000
 _SENSE_CAPTIONS = 20_000
 _SENSE_SENTENCES_PER_SOURCE = 20_000
 _SEARCHED_SENTENCES_PER_SOURCE = 320_000
-# From each large source, beyond those that are parsed.
-_REHEARSED_SENTENCES = 20_000
-_PARSED_SENTENCES_PER_WORD = 900
-_RELATION_FILLINGS, _COMPOUND_COPIES, _WRITTEN_COPIES = 16, 3, 11
 _TEACHER_FILLINGS = 6
 _STUDENT_FILLINGS = 120
 _REHEARSED_FILLINGS = 12
@@ -190,37 +187,12 @@ class _Recipes:
         student.save(classifier, self._classifier_path)
 
     def relations(self) -> None:
-        """Goes on from the small classifier, which also teaches itself what it knew of nearness."""
-        random, extractor = Random(SEED), load_extractor(self._mining)
-        classifier, teacher = self._small_classifier(self._classifier_path), load_classifier(self._mining)
-        rules, data = ParseRules(self.settings.pipeline), self.settings.data
-        train, test = paper_split(data)
-        held_out = [row.text for row in test] + [row.text for row in factual(data, "dev")]
-        questions: list[Question] = []
-        rehearsed: list[Question] = []
-        for source in self._sources():
-            texts = random.sample(source, min(len(source), _SEARCHED_SENTENCES_PER_SOURCE))
-            own = unlabelled_questions(extractor, texts, held_out, random)
-            # A source of short sentences says the same things many times.
-            questions += islice(
-                own, _PARSED_SENTENCES_PER_WORD * sum(text.count(" ") for text in texts) // (len(texts) or 1)
-            )
-            rehearsed += islice(own, _REHEARSED_SENTENCES * (len(source) > len(texts)))
-        objects = everyday_words(load_vocabulary(self._mining).objects)
-        written = list(relation_lessons.written(extractor))
-        varied = relation_lessons.with_other_objects(written, _WRITTEN_COPIES, objects, extractor, random)
-        patterns = labelled_questions(extractor, contrast.sentences(_RELATION_FILLINGS, random))
-        logger.info("parsing %d sentences with %s", len(questions), self.settings.pipeline)
-        lessons = [
-            *relation_lessons.from_parses(questions, teacher, rules),
-            *relation_lessons.from_captions(extractor, factual(data, "train"), teacher),
-            *relation_lessons.from_patterns(patterns, rules),
-            *relation_lessons.from_compounds(extractor, _COMPOUND_COPIES, random),
-            *relation_lessons.with_modifiers(varied, random),
-            *map(Lesson.of_nearness, rehearsed, confidences(teacher, rehearsed)),
-            *labelled_lessons(extractor, train * 2),
-        ]
-        student.save(student.teach_relations(classifier, lessons), self._classifier_path)
+        extractor, objects = load_extractor(self._mining), everyday_words(load_vocabulary(self._mining).objects)
+        recipe = RelationsRecipe(extractor, objects, self.settings.data, ParseRules(self.settings.pipeline))
+        classifier = recipe(
+            self._small_classifier(self._classifier_path), load_classifier(self._mining), self._sources()
+        )
+        student.save(classifier, self._classifier_path)
 
     def prior(self) -> None:
         recipe = PriorRecipe(self._mining, self.settings.data, self.settings.kbs, self._wordnet)

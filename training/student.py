@@ -75,9 +75,13 @@ def tune(student: TorchClassifier, labelled: Sequence[Lesson], rehearsed: Sequen
     """Learn the labels and their new words, while keeping the present answers to `rehearsed`."""
     torch.manual_seed(SEED)
     lessons = list(labelled) * max(1, _LEAST_TUNING_ROWS // len(labelled))
-    for question, verdicts in zip(rehearsed, student.verdicts(rehearsed), strict=True):
-        lessons.append(Lesson(question, [near for near, _ in verdicts], [placing for _, placing in verdicts]))
+    lessons += _as_answered(student, rehearsed)
     return _teach(_with_new_words(student, labelled), lessons, 2_000, 3, 3e-4)
+
+
+def _as_answered(student: TorchClassifier, questions: Sequence[Question]) -> list[Lesson]:
+    answers = zip(questions, student.verdicts(questions), strict=True)
+    return [Lesson(question, [near for near, _ in own], [placing for _, placing in own]) for question, own in answers]
 
 
 def _with_new_words(student: TorchClassifier, lessons: Sequence[Lesson]) -> TorchClassifier:

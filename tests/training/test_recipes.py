@@ -17,7 +17,17 @@ from nearkb.models.relation.protocol import confidences
 from nearkb.models.text.annotator import Annotator
 from nearkb.models.text.tags import letters
 from nearkb.schemas.errors import NearKBError
-from nearkb.training import contrast, placed, prior, recipes, relation_lessons, senses, student, tagger
+from nearkb.training import (
+    contrast,
+    placed,
+    prior,
+    recipes,
+    relation_lessons,
+    relations_recipe,
+    senses,
+    student,
+    tagger,
+)
 from nearkb.training.labelled import LabelledSentence, read_labelled
 from nearkb.training.lessons import labelled_questions, unlabelled_questions
 from nearkb.training.wordnet import WordNet
@@ -141,7 +151,7 @@ def test_senses_and_relations_are_rebuilt(nearkb, data, wordnet, pipeline, monke
         (data / name).write_bytes(lzma.compress(text.encode()))
     (data / "few.tsv").write_text("".join(placed.RELATION_SENTENCES.read_text().splitlines(keepends=True)[:40]))
     for module, name, value in [
-        *((recipes, name, 1) for name in ("_RELATION_FILLINGS", "_COMPOUND_COPIES", "_WRITTEN_COPIES")),
+        *((relations_recipe, name, 1) for name in vars(relations_recipe) if name.endswith(("_FILLINGS", "_COPIES"))),
         *((module, "RELATION_SENTENCES", data / "few.tsv") for module in (senses, relation_lessons)),
         (student, "_RELATION_EPOCHS", 1),
         (senses, "_FILLINGS", 5),
