@@ -2,14 +2,16 @@
 
 import asyncio
 from collections import defaultdict
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.consumer.fetcher import PartitionRecords
-from aiokafka.errors import KafkaConnectionError
+from aiokafka.errors import IllegalOperation, KafkaConnectionError
 from aiokafka.producer.message_accumulator import BatchBuilder
+from aiokafka.producer.transaction_manager import TransactionState
 from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 from aiokafka.record.default_records import DefaultRecordBatch
@@ -61,6 +63,28 @@ class Producer(AIOKafkaProducer):  # type: ignore[misc]
         """Subscribers need no codec, since only the internal topics are compressed."""
         codec = DefaultRecordBatch.CODEC_LZ4 if topic in self._compressed else DefaultRecordBatch.CODEC_NONE
         return BatchBuilder(MAX_MESSAGE_BYTES, codec, is_transactional=self._is_transactional)
+
+    async def begin_transaction(self) -> None:
+        with self._raising_the_cause():
+            await super().begin_transaction()
+
+    async def send_batch(self, batch: BatchBuilder, topic: str, *, partition: int) -> Any:
+        with self._raising_the_cause():
+            return await super().send_batch(batch, topic, partition=partition)
+
+    async def commit_transaction(self) -> None:
+        with self._raising_the_cause():
+            await super().commit_transaction()
+
+    @contextmanager
+    def _raising_the_cause(self) -> Iterator[None]:
+        """Once it has been fenced, aiokafka takes any further call for a mistake of the caller's."""
+        try:
+            yield
+        except (IllegalOperation, AssertionError):
+            if self._txn_manager.state in (TransactionState.ABORTABLE_ERROR, TransactionState.FATAL_ERROR):
+                self._txn_manager._transaction_waiter.result()
+            raise
 
     async def stop(self) -> None:
         """What a failed producer still holds will be derived again from input that was not committed."""

@@ -77,6 +77,11 @@ def test_a_new_owner_restores_no_aborted_write_and_fences_the_old_one(cluster, t
         await new.commit({b"row": b"newer"}, Outbox())
         with pytest.raises(ProducerFenced):
             await producers[0].commit_transaction()
+        # Whichever call comes next must give an error that the agent tries again after.
+        next_batch = partial(producers[0].send_batch, producers[0].batch_for(""), changelog.topic, partition=0)
+        for call in next_batch, producers[0].commit_transaction, producers[0].begin_transaction:
+            with pytest.raises(ProducerFenced):
+                await call()
         assert old.store.get([b"row"]) == [b"committed"]
         assert (await take("third", wait)).store.get([b"row"]) == [b"newer"]
         await asyncio.gather(*(client.stop() for client in (watcher, *producers)))
