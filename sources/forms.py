@@ -11,10 +11,12 @@ _XML_ROOT = re.compile(
 _HEADER = r"[\w-]++:.*+\n(?:[ \t].*+\n)*+"
 # A delivery note says "Received: two chairs".
 _MAIL_HEADER = r"(?i:MIME-Version:|Content-Type:|Message-ID:|Received:\s*+(?:from\s|by\s|\())"
+# A book's "{Illustration: The mill}" has one field, with a capital.
+_CAPTION = r"[A-Z]\w*+: (?![^}]*,\s*+\w++:)"
 _FORMS = {
     "a Kafka Connect Struct as a string": r"Struct\{",
     "a Python literal": r"""[\[(]?\s*+\{\s*+u?'[^'\n]*+'\s*+:|[\[(]'[^'\n]*+'[],]|b['"].*['"]\s*+\Z""",
-    "an object as a program prints it": r"""\[?(?:[\w.$]++[{(\[]\w++=|\{\s*+\w++\s*+[=:]\s*+\S)""",
+    "an object as a program prints it": rf"\[?(?:[\w.$]++[{{(\[]\w++=|\{{(?!{_CAPTION})\s*+\w++\s*+[=:]\s*+\S)",
     "key=value pairs": r"""(?:[\w.-]++=(?:"(?:[^"\\\n]|\\.)*+"|[^\s&]*+)[ &]?){2,}+(?:\n|\Z)""",
     "PDF": r"%PDF-",
     "PostScript": r"%!PS",

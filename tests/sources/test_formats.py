@@ -18,6 +18,7 @@ from nearkb.kb.rows import OBJECTS, PAIRS
 from nearkb.kb.store import Store
 from nearkb.schemas.settings import Mining
 from nearkb.sources.files import FileReader
+from nearkb.sources.forms import unread_form
 from nearkb.sources.streams import zstd
 from nearkb.workers.mine import Miner
 from tests.harness.totals import random_text
@@ -187,3 +188,9 @@ def test_a_damaged_file_is_read_or_refused_but_crashes_nothing(tmp_path, name):
         assert all(name in str(error) for error in errors)
         outcomes.add((len(documents), len(errors)))
     assert len(outcomes) > 1
+
+
+def test_a_caption_in_braces_is_prose_and_a_record_in_braces_is_not():
+    assert unread_form("{Illustration: THE MILL, FROM THE ROAD}\n\nThe cup is on the table.") is None
+    assert unread_form("{Email: ann@example.org, Text: A cup.}")
+    assert unread_form("{text: 'A cup.'}")
